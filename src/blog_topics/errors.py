@@ -1,0 +1,40 @@
+"""Failures that a user can act on."""
+
+import sys
+
+from blog_topics.messages import say
+from blog_topics.privacy import mask_keys
+
+
+class Problem(Exception):
+    """A failure with a stable code for scripts, and a message that gives the cause and the next step."""
+
+    exit_status = 1
+
+    def __init__(self, code: str, /, **values: object) -> None:
+        super().__init__(mask_keys(say(f"error.{code}", **values)))
+        self.code = code
+
+    def to_json(self) -> dict[str, dict[str, str]]:
+        return {"error": {"code": self.code, "message": str(self)}}
+
+
+class UsageProblem(Problem):
+    """The request itself was wrong, so trying it again cannot help."""
+
+    exit_status = 2
+
+
+def as_problem(error: Exception) -> Problem:
+    """What to tell the user about any exception, in place of a traceback."""
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, ModuleNotFoundError):
+        return Problem("missing_library", name=error.name)
+    return Problem("unexpected", detail=f"{type(error).__name__}: {error}")
+
+
+def install_command(package: str) -> str:
+    """The command that installs into the Python that is running, which may be the one in .venv."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f'{python} -m pip install "{package}"'

@@ -1,0 +1,32 @@
+"""Everything the program says, looked up in the catalogue of the current language."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from blog_topics import resources
+
+LANGUAGES = ("zh", "en")
+
+# A context variable, so that two requests to the web page can each have their own language.
+language: ContextVar[str] = ContextVar("language", default="zh")
+
+
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    token = language.set(code)
+    try:
+        yield
+    finally:
+        language.reset(token)
+
+
+def section(name: str) -> dict[str, str]:
+    messages: dict[str, str] = resources.read_table(f"messages/{language.get()}")[name]
+    return messages
+
+
+def say(key: str, /, **values: object) -> str:
+    """The message `section.name`, with its blanks filled."""
+    section_name, name = key.split(".")
+    return section(section_name)[name].format(**values)

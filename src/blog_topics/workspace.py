@@ -1,0 +1,186 @@
+"""The blogger's folder. Nothing outside it is touched, and every write is announced and atomic."""
+
+import os
+import stat
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from blog_topics import limits
+from blog_topics.errors import Problem
+from blog_topics.messages import say
+from blog_topics.reporter import Reporter
+from blog_topics.text import decode, is_utf8
+
+PUBLISHED = "data/published-topics.md"
+IDEAS = "notes/ideas.md"
+MEMORY = "data/memory.json"
+OUTPUTS = "outputs"
+CACHE = "data/.cache"
+ENV = ".env"
+
+LOCK_SECONDS = 20
+# On Windows an editor, a virus scanner or a sync client may hold a file for a moment.
+REPLACE_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
+
+
+def read_file(path: Path, shown_as: str, limit: int = limits.FILE_BYTES) -> bytes | None:
+    """A file's bytes, or None if it does not exist."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Problem("not_a_file", file=shown_as)
+        if status.st_size > limit:
+            raise Problem("too_large", file=shown_as, limit=limit // limits.MEGABYTE)
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Problem("cannot_read", file=shown_as, detail=error.strerror) from error
+
+
+def typed_path(typed: str) -> Path:
+    """A path as people paste it, or as dragging a file into a terminal types it: quoted, or with `\\ `."""
+    spellings = (typed, typed.strip().strip("\"'“”\u202a"), typed.strip().replace("\\ ", " "))
+    paths = [Path(os.path.expanduser(spelling)).absolute() for spelling in spellings]  # noqa: PTH111
+    path = next(filter(os.path.exists, paths), paths[1])
+    if Path(os.path.realpath(path)).name.lower() == ENV:
+        raise Problem("outside_workspace", file=ENV)
+    return path
+
+
+class Workspace:
+    def __init__(self, root: Path, reporter: Reporter) -> None:
+        self.root = root.resolve()
+        self.reporter = reporter
+
+    def is_new(self) -> bool:
+        return not any((self.root / name).exists() for name in (PUBLISHED, IDEAS, MEMORY))
+
+    def path(self, name: str) -> Path:
+        """Where `name` really is. Refuses what leads outside the workspace, or to `.env` by another name."""
+        path = Path(os.path.realpath(self.root / name))
+        if not path.is_relative_to(self.root) or (name != ENV and self._is_env(path)):
+            raise Problem("outside_workspace", file=name)
+        return path
+
+    def _is_env(self, path: Path) -> bool:
+        with suppress(OSError):
+            if path.samefile(self.root / ENV):
+                return True
+        return path.name.lower() == ENV
+
+    def read(self, name: str) -> bytes | None:
+        return read_file(self.path(name), name)
+
+    def read_text(self, name: str) -> str | None:
+        data = self.read(name)
+        return None if data is None else decode(data, name)
+
+    def write_text(self, name: str, text: str) -> None:
+        """Replace a file with UTF-8 text. One in another encoding is backed up first."""
+        old = self.read(name)
+        if old is not None and not is_utf8(old):
+            self.back_up(name, old, "original")
+        self._announce(name)
+        with _saving(name):
+            self._replace(name, text.encode("utf-8"))
+
+    def write_cache(self, name: str, data: bytes) -> None:
+        """Keep something that the program can do without, so a failure is no error."""
+        with suppress(OSError):
+            self._replace(f"{CACHE}/{name}", data)
+
+    def read_cache(self, name: str) -> bytes | None:
+        try:
+            return self.path(f"{CACHE}/{name}").read_bytes()
+        except OSError:
+            return None
+
+    def back_up(self, name: str, data: bytes, label: str) -> str:
+        """Keep these bytes beside the file, once. Returns the backup's name."""
+        for path in sorted(self.root.glob(f"{name}.{label}-*.bak")):
+            earlier = path.relative_to(self.root).as_posix()
+            if self.read(earlier) == data:
+                return earlier
+        return self.create(f"{name}.{label}-{datetime.now():%Y%m%d-%H%M%S}", ".bak", data)
+
+    def create(self, stem: str, suffix: str, data: bytes) -> str:
+        """Write a new file, adding -2, -3 to the name rather than replacing one. Returns the name."""
+        names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
+        while True:
+            name = next(name for name in names if not os.path.lexists(self.root / name))
+            path = self.path(name)
+            self._announce(name)
+            with _saving(name):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    path.touch(mode=0o666, exist_ok=False)
+                except FileExistsError:
+                    continue  # another run took the name in this very moment
+                try:
+                    self._replace(name, data)
+                except BaseException:
+                    path.unlink()
+                    raise
+            return name
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Keep other runs from changing `name`. Never hold this across a prompt or a model call."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path(f"{CACHE}/{Path(name).name}.lock"), timeout=LOCK_SECONDS)
+        with _saving(name):
+            self.path(CACHE).mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise Problem("locked", file=name) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _announce(self, name: str) -> None:
+        self.reporter.notice(say("notice.about_to_write", file=name))
+
+    def _replace(self, name: str, data: bytes) -> None:
+        path = self.path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(0, "Read-only file")
+        # mkstemp makes a file that only its owner can read, which is what a key needs.
+        handle, temporary_name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
+        temporary = Path(temporary_name)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists() and not name.startswith(ENV):
+                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+            _replace_patiently(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+def _replace_patiently(source: Path, target: Path) -> None:
+    for pause in REPLACE_PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
+
+
+@contextmanager
+def _saving(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Problem("cannot_write", file=name, detail=error.strerror or error) from error
