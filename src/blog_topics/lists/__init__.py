@@ -1,0 +1,1 @@
+"""The two lists that bloggers keep by hand, read in the forms that people really use."""

@@ -1,0 +1,44 @@
+"""The ideas list: scruffy notes, of which only the open ones count."""
+
+import re
+
+from blog_topics import limits
+from blog_topics.lists import inline
+from blog_topics.lists.columns import Columns
+from blog_topics.lists.lines import Complain, entry_lines, table_cells
+from blog_topics.messages import say
+from blog_topics.privacy import mask_secrets
+from blog_topics.records import Idea
+
+_STRUCK = re.compile(r"~~.+?~~")
+_LEAST_INDENT = 2  # one stray space does not make a line a child
+
+
+def parse_ideas(text: str, complain: Complain) -> list[Idea]:
+    ideas: list[Idea] = []
+    parent: Idea | None = None  # None too under a closed idea, whose notes close with it
+    parent_indent: int | None = None
+    heading = ""
+
+    for line in entry_lines(text, complain):
+        cell = line.text if line.header is None else Columns(line.header).read(table_cells(line.text)).title
+        ticked, written = inline.checkbox(cell)
+        closed = ticked or _STRUCK.match(written)
+        words = "" if closed else mask_secrets(inline.plain(_STRUCK.sub("", written)))
+        if len(words) > limits.TITLE_CHARS:
+            complain(line.number, say("reason.too_long", limit=limits.TITLE_CHARS))
+            words = ""
+
+        if (
+            line.heading == heading
+            and parent_indent is not None
+            and line.indent >= parent_indent + _LEAST_INDENT
+        ):
+            if parent and words:
+                parent.notes.append(words)
+            continue
+        heading, parent_indent = line.heading, line.indent
+        parent = Idea(words, heading, is_item=line.is_item) if words else None
+        if parent:
+            ideas.append(parent)
+    return ideas

@@ -1,0 +1,98 @@
+"""The assistant's hands: read the two lists, add to the published one, and write a run's file.
+
+None takes a path, so none can be pointed outside the workspace.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import TypeVar
+
+from blog_topics import limits
+from blog_topics.errors import Problem
+from blog_topics.lists.ideas import parse_ideas
+from blog_topics.lists.lines import Complain
+from blog_topics.lists.published import format_post, parse_posts
+from blog_topics.messages import say
+from blog_topics.records import Idea, Post
+from blog_topics.text import plain_width
+from blog_topics.workspace import IDEAS, OUTPUTS, PUBLISHED, Workspace
+
+_COMPLAINTS_SHOWN = 3
+_SLUG_CHARS = 40
+
+Entry = TypeVar("Entry")
+
+
+def read_published_topics(workspace: Workspace) -> list[Post]:
+    return _read_list(workspace, PUBLISHED, parse_posts)
+
+
+def read_ideas(workspace: Workspace) -> list[Idea]:
+    """The open ideas."""
+    return _read_list(workspace, IDEAS, parse_ideas)
+
+
+def _read_list(workspace: Workspace, name: str, parse: Callable[[str, Complain], list[Entry]]) -> list[Entry]:
+    complaints: list[tuple[int, str]] = []
+    entries = parse(workspace.read_text(name) or "", lambda line, reason: complaints.append((line, reason)))
+    for line, reason in complaints[:_COMPLAINTS_SHOWN]:
+        workspace.reporter.warn(say("warning.at_line", file=name, line=line, reason=reason))
+    if len(complaints) > _COMPLAINTS_SHOWN:
+        workspace.reporter.warn(
+            say("warning.more_lines", file=name, count=len(complaints) - _COMPLAINTS_SHOWN)
+        )
+    return entries
+
+
+def listed_as(title: str) -> str:
+    """Equal for two spellings of one entry. Stricter than the repeat check, as nothing may go missing."""
+    return "".join(plain_width(title).casefold().split())
+
+
+def add_published(workspace: Workspace, posts: list[Post]) -> list[Post]:
+    """Add the posts that are not listed yet, after the user's own lines. Returns those added."""
+    with workspace.lock(PUBLISHED):
+        text = workspace.read_text(PUBLISHED) or ""
+        listed = {listed_as(post.title) for post in parse_posts(text, lambda *_: None)}
+        new = [post for post in posts if listed_as(post.title) not in listed]
+        if new:
+            text = _append(text, [format_post(post) for post in new])
+            if len(text.encode("utf-8")) > limits.FILE_BYTES:
+                raise Problem("too_large", file=PUBLISHED, limit=limits.FILE_BYTES // limits.MEGABYTE)
+            workspace.write_text(PUBLISHED, text)
+    return new
+
+
+def _append(text: str, lines: list[str]) -> str:
+    line_end = "\r\n" if "\r\n" in text else "\n"
+    if not text.strip():
+        text = f"# {say('label.published_heading')}{line_end}"
+    if not text.endswith("\n"):
+        text += line_end
+    last_line = text.splitlines()[-1]
+    gap = line_end if last_line.strip() and not last_line.startswith("- ") else ""
+    return text + gap + "".join(line + line_end for line in lines)
+
+
+def write_output(workspace: Workspace, day: date, direction: str, markdown: str) -> str:
+    """Save a run under outputs/, never replacing a file. Returns the path within the workspace."""
+    _require_real_outputs_folder(workspace)
+    slug = "-".join(re.findall(r"[^\W_]+", plain_width(direction).lower()))[:_SLUG_CHARS].strip("-")
+    return workspace.create(f"{OUTPUTS}/{day}-{slug or 'next'}", ".md", markdown.encode("utf-8"))
+
+
+def read_output(workspace: Workspace, file_name: str) -> bytes | None:
+    """A Markdown file that lies directly in outputs/, or None."""
+    folder = _require_real_outputs_folder(workspace)
+    if not re.fullmatch(r"\w[\w .-]{0,200}\.md", file_name) or (folder / file_name).is_symlink():
+        return None
+    return workspace.read(f"{OUTPUTS}/{file_name}")
+
+
+def _require_real_outputs_folder(workspace: Workspace) -> Path:
+    folder = workspace.path(OUTPUTS)
+    if folder != workspace.root / OUTPUTS:
+        raise Problem("outside_workspace", file=OUTPUTS)
+    return folder
