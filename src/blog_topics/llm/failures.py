@@ -1,0 +1,83 @@
+"""Tell what a provider's refusal means, and what the user can do about it."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from blog_topics.errors import Problem
+from blog_topics.llm.providers import PROVIDERS, provider_for
+from blog_topics.privacy import MASK
+from blog_topics.settings import Connection, describe_source
+from blog_topics.text import one_line, shorten
+
+PASSING = ("rate_limited", "server_error", "unreachable")
+
+_THROTTLE = re.compile(r"token-limit|allocated quota|per minute|throttling|rate_limit_exceeded")
+_FILTER = re.compile(
+    r"content exists risk|data_?inspection_?failed|content_(filter|policy)|moderation|code=1301"
+)
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|(prompt|input) (is )?too long|code=1261")
+_UNKNOWN_MODEL = re.compile(
+    r"code=(1211|20012)|model_not_found|(unknown|invalid|no such) model|supported (api )?model|模型不存在"
+    r"|model\b.{0,80}(not found|not exist|retired|deprecated|no longer)"
+)
+
+
+class Failure(Exception):
+    """One request that went wrong. `code` is also the key of its message."""
+
+    def __init__(self, code: str, detail: str = "", retry_after: float | None = None) -> None:
+        self.code, self.detail, self.retry_after = code, detail, retry_after
+
+    def explain(self, connection: Connection) -> Problem:
+        return Problem(
+            self.code,
+            # Some providers quote the key back, whole or in part.
+            detail=shorten(one_line(re.sub(r"[\w-]*\*{3,}[\w-]*", MASK, self.detail)), 300) or "-",
+            host=urlsplit(connection.base_url).netloc.rpartition("@")[2],
+            model=connection.model,
+            source=describe_source(connection.source),
+            seconds=f"{connection.timeout:g}",
+        )
+
+
+def refusal(status: int, body: Any, base_url: str, retry_after: str | None = None) -> Failure:
+    """An error reply as a Failure. `body` is the decoded JSON, or text."""
+    error = body.get("error", body) if isinstance(body, dict) else body
+    fields = error if isinstance(error, dict) else {"message": error or ""}
+    message = str(fields.get("message") or fields.get("detail") or "")
+    if "<html" in message.lower():
+        message = ""
+    code = str(fields.get("code") or "")
+    if status == 200 and re.fullmatch(r"[45]\d\d", code):
+        status = int(code)  # OpenRouter reports a failure during generation inside a success
+    text = f"{message} code={code} {fields.get('type') or ''} {fields.get('param') or ''}".lower()
+    seconds = float(retry_after) if retry_after and re.fullmatch(r"\d+(\.\d+)?", retry_after) else None
+    return Failure(_meaning(status, text, base_url), f"HTTP {status} {message or code}".strip(), seconds)
+
+
+def _meaning(status: int, text: str, base_url: str) -> str:
+    provider = provider_for(base_url)
+    # Behind an unknown address may stand any of them.
+    signs = [
+        sign for known in ([provider] if provider.no_balance else PROVIDERS) for sign in known.no_balance
+    ]
+    if status == 401:
+        return "wrong_key"
+    if status == 429 and _THROTTLE.search(text):
+        return "rate_limited"
+    if status == 402 or any(status == sign_status and phrase in text for sign_status, phrase in signs):
+        return "no_balance"
+    if status == 429:
+        return "rate_limited"
+    if _FILTER.search(text):
+        return "content_filter"
+    if _TOO_LONG.search(text):
+        return "prompt_too_long"
+    if _UNKNOWN_MODEL.search(text):
+        return "unknown_model"
+    if status in (400, 422):
+        return "bad_request"
+    if status == 403:
+        return "forbidden"
+    return "server_error" if status >= 500 or status in (408, 409) else "not_chat_api"
