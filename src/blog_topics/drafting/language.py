@@ -1,0 +1,34 @@
+"""Which language the topics are in."""
+
+import re
+
+from blog_topics import messages
+from blog_topics.records import Blog
+from blog_topics.text import is_chinese, mentions
+
+_NAMES = {
+    "zh": r"^(zh|cn)\b|中文|汉语|漢語|[简簡繁][体體]|chinese|mandarin",
+    "en": r"^en\b|英[文语語]|english",
+}
+
+
+def language_code(preference: object) -> str | None:
+    """`zh` or `en`, if the `language` preference names one of them."""
+    named = (code for code, names in _NAMES.items() if re.search(names, str(preference or ""), re.IGNORECASE))
+    return next(named, None)
+
+
+def topic_language(blog: Blog, direction: str) -> str:
+    if preferred := language_code(blog.preferences.get("language")):
+        return preferred
+    if is_chinese(direction):
+        return "zh"
+    own_words = [post.title for post in blog.posts[-200:]] + [idea.text for idea in blog.ideas]
+    if not own_words:
+        return "en" if direction else messages.language.get()
+    blog_language = "zh" if sum(map(is_chinese, own_words)) * 2 >= len(own_words) else "en"
+    # "Excel" or "Python" is a name in any language: a Chinese blog that uses it wants Chinese topics.
+    is_a_name = any(mentions(text, direction) for text in own_words) or (
+        len(direction.split()) == 1 and not direction.islower() and messages.language.get() == "zh"
+    )
+    return blog_language if not direction or is_a_name else "en"
