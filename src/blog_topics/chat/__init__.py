@@ -1,0 +1,1 @@
+"""Chat that remembers the blogger. `session` is the way in."""

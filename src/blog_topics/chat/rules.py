@@ -1,0 +1,102 @@
+"""Replies when there is no model."""
+
+import re
+from typing import Protocol
+
+from blog_topics.assistant import Assistant
+from blog_topics.chat.facts import facts_in
+from blog_topics.chat.intents import Intent, intent_of
+from blog_topics.drafting.relevance import FITS, Direction
+from blog_topics.messages import say
+from blog_topics.privacy import MASK
+from blog_topics.records import Message, Outcome, Preferences
+from blog_topics.repeats.words import key_words
+from blog_topics.report import describe_preferences, describe_verdict
+
+_EXAMPLES = 3
+
+
+class Listener(Protocol):
+    """The front end's side of a conversation."""
+
+    def stream(self, text: str) -> None: ...
+    def show_outcome(self, outcome: Outcome) -> None: ...
+    def confirm(self, question: str) -> bool: ...
+
+
+def recall(preferences: Preferences, messages: list[Message]) -> str:
+    lines = [f"- {line}" for line in describe_preferences(preferences)]
+    return "\n".join(
+        [
+            say("chat.remembered" if lines else "chat.no_preferences"),
+            *lines,
+            say("chat.messages_kept", count=len(messages)),
+        ]
+    )
+
+
+def reply(
+    assistant: Assistant, listener: Listener, intent: Intent, earlier: list[Message], acknowledged: bool
+) -> str:
+    """`acknowledged` says that the message stated something, which has been answered already."""
+    preferences = assistant.memory.preferences()
+    name = preferences.get("name")
+    match intent.kind:
+        case "greet":
+            return say("chat.hello_name", name=name) if name else say("chat.hello")
+        case "ask_name":
+            return say("chat.your_name", name=name) if name else say("chat.no_name")
+        case "thanks":
+            return say("chat.welcome")
+        case "generate":
+            refers_back = re.fullmatch(r"[这那]个?(?:方向)?|this|that|it", intent.value)
+            outcome = assistant.generate(_last_subject(earlier, preferences) if refers_back else intent.value)
+            listener.show_outcome(outcome)
+            return say("chat.generated", count=len(outcome.topics))
+        case "adopt":
+            number = "一二三四五".find(intent.value) + 1 or int(intent.value)
+            return say("done.adopted", title=assistant.memory.mark("adopted", [number])[0])
+        case "check" if intent.value:
+            verdict = assistant.check([intent.value])[0]
+            related = [] if verdict.repeat else _related(assistant, intent.value)
+            return "\n".join([describe_verdict(verdict), *related])
+        case "discuss" | "resume":
+            subject = intent.value or _last_subject(earlier, preferences)
+            if not subject:
+                return say("chat.no_subject")
+            opening = say("chat.discuss" if intent.value else "chat.resume", subject=subject)
+            return "\n".join([opening, *_related(assistant, subject), say("chat.offer", subject=subject)])
+    return "" if acknowledged else say("chat.cannot")
+
+
+def _last_subject(earlier: list[Message], preferences: Preferences) -> str:
+    """What the user last talked about. Greetings, names and dislikes are not subjects."""
+    unwanted: set[str] = set()
+    for text in (message["content"] for message in reversed(earlier) if message["role"] == "user"):
+        facts, intent = facts_in(text), intent_of(text)
+        unwanted.update(fact.value for fact in facts if not fact.holds)
+        subjects = [fact.value for fact in facts if fact.key == "interests"]
+        if intent.kind in ("discuss", "generate", "check"):
+            subjects.append(intent.value)
+        elif (
+            intent.kind == "other"
+            and not facts
+            and len(text) > 8
+            and MASK not in text
+            and not re.search("[吗?？]", text)
+        ):
+            subjects += key_words(text)[:1]
+        if wanted := [subject for subject in subjects if subject and subject not in unwanted]:
+            return wanted[-1]
+    return str(next(reversed(preferences.get("interests", [])), ""))
+
+
+def _related(assistant: Assistant, subject: str) -> list[str]:
+    direction = Direction(subject)
+    posts = [post.title for post in assistant.published()[-5000:] if direction.fit_of_post(post) >= FITS]
+    ideas = [idea.text for idea in assistant.ideas() if direction.fit_of_idea(idea) >= FITS]
+    lines = []
+    for key, texts in (("chat.related_posts", posts), ("chat.related_ideas", ideas)):
+        if texts:
+            lines += [say(key, count=len(texts)), *(f"- {text}" for text in texts[-_EXAMPLES:])]
+    return lines

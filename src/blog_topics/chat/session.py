@@ -1,0 +1,105 @@
+"""A conversation: learn from what the user says, answer it, and remember both."""
+
+from blog_topics import messages
+from blog_topics.assistant import Assistant
+from blog_topics.chat import forgetting, rules
+from blog_topics.chat.facts import Fact, changes_for, facts_in
+from blog_topics.chat.intents import intent_of
+from blog_topics.chat.rules import Listener
+from blog_topics.chat.with_model import converse
+from blog_topics.drafting.language import language_code
+from blog_topics.errors import Problem, UsageProblem
+from blog_topics.limits import MESSAGE_CHARS
+from blog_topics.messages import say
+from blog_topics.privacy import holds_secret, mask_secrets
+from blog_topics.records import Message
+from blog_topics.report import preference_name
+from blog_topics.text import is_chinese, mentions, one_line
+
+
+class Session:
+    def __init__(self, assistant: Assistant, listener: Listener) -> None:
+        self._assistant, self._listener = assistant, listener
+        self._memory, self._reporter = assistant.memory, assistant.reporter
+        # Memory keeps only the last messages, while this holds all of today's.
+        self._messages: list[Message] = self._memory.conversation()
+
+    def respond(self, typed: str) -> None:
+        """One turn. If it fails, it leaves no trace in the conversation."""
+        if len(typed) > MESSAGE_CHARS:
+            raise UsageProblem("too_long", limit=MESSAGE_CHARS)
+        if holds_secret(typed):
+            self._reporter.warn(say("chat.secret_masked"))
+        text = mask_secrets(one_line(typed))
+        intent = intent_of(text)
+        if intent.kind == "forget":
+            # Not kept: the request itself names what is to be forgotten.
+            with messages.speaking(self._language(text)):
+                self._listener.stream(self._forget(intent.value))
+            return
+
+        facts = facts_in(text)
+        learned = self._learn(facts)
+        with messages.speaking(self._language(text)):
+            model = self._assistant.model()
+            if model and intent.kind != "recall":
+                if learned:
+                    self._reporter.notice(_acknowledge(facts))
+                answer = converse(self._assistant, self._listener, model, self._messages, text)
+            else:
+                if intent.kind == "recall":
+                    answer = rules.recall(self._memory.preferences(), self._memory.conversation())
+                else:
+                    answer = rules.reply(self._assistant, self._listener, intent, self._messages, bool(facts))
+                answer = "\n".join(filter(None, (_acknowledge(facts), answer)))
+                self._listener.stream(answer)
+        self._remember(text, answer, joins_last_change=learned)
+
+    def _language(self, text: str) -> str:
+        preferred = language_code(self._memory.preferences().get("language"))
+        return preferred or (
+            "zh" if is_chinese(text) else "en" if " " in text or text.isalpha() else messages.language.get()
+        )
+
+    def _learn(self, facts: list[Fact]) -> bool:
+        changes = changes_for(facts, self._memory.preferences())
+        if changes:
+            self._memory.update_preferences(changes)
+        return bool(changes)
+
+    def _remember(self, text: str, answer: str, *, joins_last_change: bool) -> None:
+        turn = [{"role": "user", "content": text}, {"role": "assistant", "content": answer or "…"}]
+        self._messages += turn
+        try:
+            self._memory.add_messages(turn, joins_last_change=joins_last_change)
+        except Problem as problem:
+            self._reporter.warn(str(problem))
+
+    def _forget(self, target: str) -> str:
+        if forgetting.means_everything(target):
+            if not self._listener.confirm(say("ask.clear_memory")):
+                return say("done.unchanged")
+            self._memory.clear()
+            self._messages = []
+            return say("done.cleared")
+
+        changes, words = forgetting.to_forget(target, self._memory.preferences())
+        kept = [
+            message
+            for message in self._messages
+            if not any(mentions(message["content"], word) for word in words)
+        ]
+        if not changes and kept == self._messages:
+            return say("chat.nothing_to_forget", target=target)
+        if changes:
+            self._memory.update_preferences(changes)
+        self._memory.forget_messages(words, joins_last_change=bool(changes))
+        self._messages = kept
+        return say("chat.forgotten", what=say("label.comma").join(words))
+
+
+def _acknowledge(facts: list[Fact]) -> str:
+    return "\n".join(
+        say("chat.learned" if holds else "chat.unlearned", key=preference_name(key), value=value)
+        for key, value, holds in facts
+    )

@@ -1,0 +1,105 @@
+"""One turn with a model: stream its reply, run the tools it calls, and check the titles it offers."""
+
+import re
+
+from blog_topics import resources
+from blog_topics.assistant import Assistant
+from blog_topics.chat.rules import Listener
+from blog_topics.chat.toolbox import Toolbox, definitions
+from blog_topics.errors import UsageProblem
+from blog_topics.llm.budget import bullets, estimate_tokens
+from blog_topics.llm.model import Model
+from blog_topics.llm.replies import Reply
+from blog_topics.memory_format import preference_lines
+from blog_topics.messages import say
+from blog_topics.records import Message
+from blog_topics.text import clean, one_line
+
+MOST_ROUNDS = 4
+MOST_CALLS_IN_A_ROUND = 4
+
+_LISTED = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.、)）])\s*(.+)$", re.MULTILINE)
+_MARKED = re.compile(r'《([^《》]+)》|「([^「」]+)」|“([^“”]+)”|"([^"\n]+)"|\*\*([^*\n]+)\*\*')
+_TITLE_LENGTHS = range(4, 150)
+
+
+def converse(
+    assistant: Assistant, listener: Listener, model: Model, earlier: list[Message], text: str
+) -> str:
+    """Returns what is to be remembered of the reply."""
+    preferences = assistant.memory.preferences()
+    persona = resources.prompt(
+        "chat_system",
+        preferences=bullets(preference_lines(preferences)),
+        language=preferences.get("language") or "the language of the blogger's message",
+    )
+    system: Message = {"role": "system", "content": persona}
+    turn: list[Message] = [{"role": "user", "content": text}]
+    toolbox, said = Toolbox(assistant, listener), []
+
+    def room() -> int:
+        return model.connection.prompt_tokens - estimate_tokens(
+            [system, *turn, definitions() if model.takes_tools else ""]
+        )
+
+    if estimate_tokens(text) > model.connection.prompt_tokens / 2:
+        raise UsageProblem("message_over_budget")
+    for rounds_left in reversed(range(MOST_ROUNDS)):
+        # The last round offers no tools, so that the model has to answer.
+        tools = definitions() if rounds_left else []
+        with assistant.reporter.working(say("progress.thinking")):
+            reply = model.chat([system, *_latest(earlier, room()), *turn], tools, listener.stream)
+        if reply.answer:
+            said.append(clean(reply.answer))
+        if not reply.tool_calls or not rounds_left:
+            break
+        calls = reply.tool_calls = reply.tool_calls[:MOST_CALLS_IN_A_ROUND]
+        turn.append(_request_for_tools(reply))
+        share = max(room(), 0) / (len(calls) + 1)
+        turn += [
+            {"role": "tool", "tool_call_id": call.id, "content": toolbox.run(call, share)} for call in calls
+        ]
+
+    if reply.tool_calls or reply.cut_off:
+        assistant.reporter.warn(say("chat.too_many_rounds" if reply.tool_calls else "chat.cut_off"))
+    warnings = _repeats_among(assistant, "\n".join(said), "\n".join(toolbox.results))
+    for warning in warnings:
+        assistant.reporter.warn(warning)
+    return "\n".join([*toolbox.topics, *said, *warnings])
+
+
+def _latest(messages: list[Message], tokens: int) -> list[Message]:
+    """As many of the latest turns as fit, starting with the user's side of one."""
+    start = len(messages)
+    while start and (tokens := tokens - estimate_tokens(messages[start - 1]) - 1) >= 0:
+        start -= 1
+    while start < len(messages) and messages[start]["role"] != "user":
+        start += 1
+    return messages[start:]
+
+
+def _request_for_tools(reply: Reply) -> Message:
+    calls = [
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": clean(call.arguments) or "{}"},
+        }
+        for call in reply.tool_calls
+    ]
+    # A model that always thinks refuses to go on unless it gets its thinking back.
+    thinking = {"reasoning_content": clean(reply.reasoning)} if reply.reasoning else {}
+    return {"role": "assistant", "content": clean(reply.answer), "tool_calls": calls, **thinking}
+
+
+def _repeats_among(assistant: Assistant, answer: str, from_tools: str) -> list[str]:
+    """A model may offer titles without calling a tool, so whatever it lists or quotes is checked here."""
+    marked = ["".join(groups) for groups in _MARKED.findall(answer)]
+    listed = [item for item in _LISTED.findall(answer) if not _MARKED.match(item)]
+    titles = [
+        title
+        for title in map(one_line, marked + listed)
+        if len(title) in _TITLE_LENGTHS and title not in from_tools
+    ]
+    verdicts = assistant.check(list(dict.fromkeys(titles)), offline=True) if titles else []
+    return [say("chat.offered_repeat", title=v.title, match=v.match) for v in verdicts if v.repeat]
