@@ -84,7 +84,7 @@ class Menu:
         except (EOFError, BrokenPipeError):
             raise
         except Exception as error:
-            if self._debug:
+            if self._debug and not isinstance(error, Problem):
                 raise
             self.terminal.error(str(as_problem(error)))
 

@@ -38,7 +38,7 @@ def is_name(text: str, *, may_be_a_noun: bool) -> bool:
     if len(folded) > 6 or _SENTENCE_WORDS.search(folded):
         return False
     kinds = [word_class(word) for word in split_words(folded)]
-    if _NICKNAME.fullmatch(folded) or (kinds[0].startswith("nr") and len(folded) in (2, 3, 4)):
+    if _NICKNAME.fullmatch(folded) or (kinds[0].startswith("nr") and len(folded) in (2, 3)):
         return True
     if folded[0] in SURNAMES and len(folded) in (2, 3) and len(kinds) > 1:
         return True

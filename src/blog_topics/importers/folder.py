@@ -77,7 +77,7 @@ def read(root: Path, encoding: str | None, harvest: Harvest, reporter: Reporter)
             harvest.skip(str(name), say(f"reason.{reason}"))
         else:
             versions[_without_language(name)].append(_describe(name, fields or {}, body))
-    _add_originals(list(versions.values()), harvest)
+    _add_originals([versions[name] for name in sorted(versions)], harvest)
 
 
 def _is_post_folder(root: Path, folder: str) -> bool:

@@ -33,6 +33,7 @@ def posts_on(line: Line, complain: Complain) -> Iterator[Post]:
         text, written_date, tags, _ = _columns(tuple(line.header)).read(table_cells(line.text))
         written_date = inline.plain(written_date)
     date = read_date(written_date, line.number, complain)
+    labels = split_tags(inline.plain(tags) if inline.has_link(tags) else tags) if tags else ()
 
     is_several = line.header is not None or inline.has_link(text)
     for part in _BREAK_TAG.split(text) if is_several else [text]:
@@ -40,7 +41,7 @@ def posts_on(line: Line, complain: Complain) -> Iterator[Post]:
             if len(title) > limits.TITLE_CHARS:
                 complain(line.number, say("reason.too_long", limit=limits.TITLE_CHARS))
             else:
-                yield Post(title, date, split_tags(inline.plain(tags)) if tags else (), line.heading)
+                yield Post(title, date, labels, line.heading)
 
 
 def read_date(written: str, line_number: int, complain: Complain) -> str | None:

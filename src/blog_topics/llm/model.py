@@ -151,17 +151,14 @@ class Model:
         body = {"messages": request["messages"], **{k: v for part in parts.values() for k, v in part.items()}}
         if request.get("stream") or self._must_stream:
             body["stream"] = True
-        reply, finished = Reply(), False
+        reply = Reply()
         for payload in transport.send(self.connection, body, attempt.deadline):
             try:
                 reply.absorb(payload)
             except (TypeError, ValueError, LookupError):
                 raise Failure("not_chat_api", "HTTP 200") from None
-            finished = bool(
-                reply.finish_reason or payload.get("done") or payload.get("object") == "chat.completion"
-            )
             attempt.show_news(reply)
-        if "stream" in body and not finished:
+        if not reply.finish_reason:
             reply.finish_reason = "length"  # the stream just stopped
         self._count(reply, request["messages"])
         if reply.finish_reason in ("content_filter", "sensitive"):

@@ -1,0 +1,83 @@
+"""Time and memory of whole commands, as ratios to `python -c "import openai"` in the same run.
+
+    python bench/speed.py [TITLES]
+
+TITLES is a text file of 100,000 titles, gzipped or not. Without one, they are made up from the invented cases.
+"""
+
+import gzip
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from cases import BENCH, INVENTED, load
+
+ROUNDS = 7
+LARGEST = 100_000
+
+
+def titles_from(arguments):
+    if arguments:
+        data = Path(arguments[0]).read_bytes()
+        return (gzip.decompress(data) if arguments[0].endswith(".gz") else data).decode("utf-8").splitlines()
+    pool = [title for lines in load(INVENTED)[0].values() for title in lines]
+    chance = random.Random(0)
+    return ["，".join(chance.sample(pool, 3)) for _ in range(LARGEST)]
+
+
+def measure(command, typed):
+    """Seconds, and peak megabytes where the system tells."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "BLOG_TOPICS_"))}
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=environment)
+    process.stdin.write(typed)
+    process.stdin.close()
+    if hasattr(os, "wait4"):
+        _, status, usage = os.wait4(process.pid, 0)
+        megabytes = usage.ru_maxrss / 1024 ** (2 if sys.platform == "darwin" else 1)
+    else:
+        status, megabytes = process.wait(), 0
+    if status:
+        sys.exit(f"Failed: {command}")
+    return time.perf_counter() - started, megabytes
+
+
+def measure_program(titles, words, typed=b""):
+    """In a new workspace each time, so that no cache or history helps."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(BENCH.parent / "notes", Path(folder, "notes"))
+        Path(folder, "data").mkdir()
+        Path(folder, "data/published-topics.md").write_text(
+            "".join(f"- {t}\n" for t in titles), encoding="utf-8"
+        )
+        return measure([sys.executable, BENCH.parent / "src/main.py", "--workspace", folder, *words], typed)
+
+
+def main():
+    titles = titles_from(sys.argv[1:])
+    check = ["check", "--offline", f"再谈{titles[5]}"]
+    jobs = {
+        "`import openai`": lambda: measure([sys.executable, "-c", "import openai"], b""),
+        "Open and close the menu": lambda: measure_program(titles[:1000], [], b"0\n"),
+        "Offline run, 1,000 titles": lambda: measure_program(titles[:1000], ["generate", "AI 工具"]),
+        "Offline run with no direction, 1,000 titles": lambda: measure_program(titles[:1000], ["generate"]),
+        "`check --offline`, 10,000 titles": lambda: measure_program(titles[:10_000], check),
+        f"`check --offline`, {len(titles):,} titles": lambda: measure_program(titles, check),
+    }
+    # Round by round, so that a busy moment on the machine falls on every job alike.
+    rounds = [[job() for job in jobs.values()] for _ in range(ROUNDS)]
+    seconds = [statistics.median(second for second, _ in results) for results in zip(*rounds, strict=True)]
+    print("| Job | Seconds | Ratio | Peak MB |\n|---|---|---|---|")
+    for name, median, (_, megabytes) in zip(jobs, seconds, rounds[-1], strict=True):
+        print(f"| {name} | {median:.2f} | {median / seconds[0]:.2f} | {round(megabytes) or '–'} |")
+    print(f"\nThe largest check takes {seconds[-1] / seconds[-2]:.1f} times the one before it.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""Every test gets its own workspace and a clean environment, so none can see a real key or real notes."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from blog_topics import cli, messages, privacy, sample
+from blog_topics.llm import model
+from blog_topics.reporter import Reporter
+from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED, Workspace
+from scripted_server import ScriptedServer
+
+ROOT = Path(__file__).resolve().parent.parent
+KEY = "sk-test0123456789abcdef"
+
+settings.register_profile("quick", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    for name in list(os.environ):
+        ours = name.startswith(("OPENAI_", "BLOG_TOPICS_", "LC_"))
+        if ours or name.lower().endswith("_proxy") or name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setattr(model, "RETRY_PAUSES", (0.01, 0.01))
+    monkeypatch.setattr(privacy, "_keys_in_use", set())
+    with messages.speaking("zh"):
+        yield
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def titles(self):
+        return [topic["title"] for topic in self.json["topics"]]
+
+    @property
+    def code(self):
+        return self.json["error"]["code"]
+
+
+class Recorder(Reporter):
+    def __init__(self):
+        self.said = []
+
+    def notice(self, text):
+        self.said.append(text)
+
+
+class Blog:
+    """A workspace, and the program as a user runs it there."""
+
+    def __init__(self, root, capsys, monkeypatch):
+        self.root, self._capsys, self._monkeypatch = root, capsys, monkeypatch
+        self.workspace = Workspace(root, Recorder())
+
+    def run(self, *words, typed=""):
+        data = typed if isinstance(typed, bytes) else typed.encode("utf-8")
+        self._monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        status = cli.main(["--workspace", str(self.root), *map(str, words)])
+        return Finished(status, *self._capsys.readouterr())
+
+    def json(self, *words):
+        return self.run(*words, "--json")
+
+    def menu(self, *answers):
+        return self.run(typed="".join(f"{answer}\n" for answer in answers))
+
+    def chat(self, *lines):
+        return self.run("chat", typed="".join(f"{line}\n" for line in lines))
+
+    def command(self, *words):
+        return [sys.executable, str(ROOT / "src" / "main.py"), "--workspace", str(self.root), *words]
+
+    def spawn(self, *words, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(self.command(*words), encoding="utf-8", **pipes, **options)
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8"))
+        return path
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode("utf-8")
+
+    def publish(self, *titles):
+        self.write(PUBLISHED, "".join(f"- {title}\n" for title in titles))
+
+    def use_sample(self):
+        for name in (PUBLISHED, IDEAS):
+            self.write(name, sample.text_of(name))
+
+    @property
+    def memory(self):
+        return json.loads(self.read(MEMORY))
+
+    @property
+    def outputs(self):
+        return sorted(self.root.glob("outputs/*.md"))
+
+
+@pytest.fixture
+def blog(tmp_path, capsys, monkeypatch):
+    root = tmp_path / "我的 blog"
+    root.mkdir()
+    return Blog(root, capsys, monkeypatch)
+
+
+@pytest.fixture
+def server(blog):
+    """A scripted model, which the blog's .env points to."""
+    with ScriptedServer() as scripted:
+        blog.write(".env", f"OPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={scripted.url}\nOPENAI_MODEL=scripted\n")
+        yield scripted
+
+
+def needs(variable):
+    """The value of an environment variable that switches on a slow test."""
+    return os.environ.get(variable) or pytest.skip(f"set {variable} to run this; see docs/architecture.md")
+
+
+def link(path, target):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.symlink_to(target, target_is_directory=target.is_dir())
+    except OSError:
+        pytest.skip("this account may not create links")

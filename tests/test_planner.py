@@ -1,0 +1,137 @@
+import json
+import re
+from datetime import date
+
+import pytest
+
+from blog_topics import resources
+from blog_topics.drafting import grounded
+from blog_topics.drafting.phrasebook import Phrasebook
+from blog_topics.records import Post
+from blog_topics.workspace import IDEAS, MEMORY
+
+TODAY = date(2026, 6, 1)
+
+
+def sequels(*titles, written=None):
+    posts = [Post(title, written) for title in titles]
+    return [topic.title for _, topic in grounded.sequels(posts, TODAY, Phrasebook("zh"))]
+
+
+@pytest.mark.parametrize("direction", ["家常菜", "Rust 异步", "篆刻", "sourdough", "how to fix a bike", ""])
+def test_three_runs_give_fifteen_topics(blog, direction):
+    runs = [blog.json("generate", direction) for _ in range(3)]
+    titles = {title for run in runs for title in run.titles}
+    assert len(titles) == 15
+    assert not any(re.search(r"\d|[{}]", title) for title in titles)
+
+
+def test_a_direction_can_run_dry_and_is_never_padded(blog):
+    statuses = [blog.run("generate", "篆刻").status for _ in range(5)]
+    assert (statuses, len(blog.outputs), len(blog.memory["history"])) == ([0, 0, 0, 0, 3], 4, 4)
+
+
+def test_ideas_come_first_in_the_bloggers_words_through_synonyms(blog):
+    blog.write(IDEAS, "## 厨房\n- 铁锅生锈\n## 娃\n- 睡前总要再讲一个？？（记得问问外婆）\n  - 沙漏那招\n")
+    first, second = blog.json("generate", "育儿").json["topics"][:2]
+    assert (first["title"], first["outline"]) == ("睡前总要再讲一个？", ["沙漏那招"])
+    assert first["source"] in first["why"]
+    assert (second["kind"], second["source"], second["outline"]) == ("prompt", None, [])
+
+
+def test_a_shared_heading_does_not_mix_its_subjects(blog):
+    blog.write(IDEAS, "## 旅行 / 摄影\n- 镜头起雾\n- 行李丢了\n")
+    titles = blog.json("generate", "旅行").titles
+    assert (titles[0], "镜头起雾" in titles) == ("行李丢了", False)
+
+
+def test_it_says_when_nothing_matches(blog):
+    blog.use_sample()
+    shown = blog.run("generate", "育儿").out
+    assert shown.index("没有找到与「育儿」相关") < shown.index("与这个方向无关")
+
+
+@pytest.mark.parametrize(
+    ("titles", "following"),
+    [
+        (["游记①：出发", "游记②：到达"], "游记③"),
+        (["季读（十二）：甲", "季读（十九）：乙"], "季读（二十）"),
+        (["Bread, Part 3: Proofing", "Bread, Part 4: Shaping"], "Bread, Part 5"),
+        (["Bread Part II", "Bread Part III"], "Bread Part IV"),
+        (["真题01｜甲", "真题02｜乙"], "真题03"),
+        (["周刊第 9 期：甲", "周刊第 10 期：乙"], "周刊第 11 期"),
+        (["第 9 期：甲", "第 10 期：乙"], "第 11 期"),
+        (["2024年总结：甲", "2025年总结"], "2026年总结"),
+        (["游记（一）"], None),
+        (["游记（上）", "游记（下）"], None),
+        (["游记（一）", "游记（二）：完结"], None),
+        (["2015年总结", "2016年总结"], None),
+        (["Windows 10: tips", "Windows 11: tips"], None),
+    ],
+)
+def test_sequels(titles, following):
+    assert sequels(*titles) == ([following] if following else [])
+
+
+def test_a_series_that_stopped_long_ago_is_not_live():
+    assert sequels("游记（一）", "游记（二）", written="2015-01-01") == []
+
+
+def test_a_revisit_needs_a_date_and_something_that_ages_and_is_no_repeat(blog):
+    old = f"{date.today().year - 2}-01-01"
+    blog.publish(f"Python 3.9 安装记 | {old}", f"Python 的哲学 | {old}", "Python 3.8 新特性")
+    found = [
+        (t["source"], t["nearest"]) for t in blog.json("generate", "Python").json["topics"] if t["source"]
+    ]
+    assert found == [("Python 3.9 安装记",) * 2]
+
+
+def test_an_unadopted_idea_returns_marked_after_three_runs(blog):
+    blog.write(IDEAS, "## 跑步\n- 雨天的鞋\n- 第一次当兔子\n- 配速表\n")
+    assert blog.json("generate", "跑步").titles[:3] == ["配速表", "雨天的鞋", "第一次当兔子"]
+    blog.run("adopt", 1)
+    blog.run("reject", 3)
+    runs = [blog.json("generate", "跑步").json["topics"] for _ in range(4)]
+    ideas = [[(topic["title"], topic["returning"]) for topic in run if topic["source"]] for run in runs]
+    assert ideas == [[], [], [], [("雨天的鞋", True)]]
+
+
+def test_adopted_angles_lead_and_preferences_show(blog):
+    fifth = blog.json("generate", "篆刻").json["topics"][4]
+    blog.run("adopt", 5)
+    blog.run("prefs", "set", "tone", "轻松")
+    blog.run("prefs", "set", "avoid", "第一步")
+    result = blog.json("generate", "书法").json
+    assert (result["topics"][0]["angle"], result["topics"][0]["style"]) == (fifth["angle"], "轻松")
+    assert [(item["reason"], item["match"]) for item in result["dropped"]] == [("avoid", "第一步")]
+
+
+def test_a_blank_direction_draws_on_ideas_interests_and_neglected_subjects(blog):
+    blog.write(MEMORY, json.dumps({"preferences": {"interests": ["摄影"]}}))
+    blog.write(IDEAS, "- 铁锅生锈\n- 镜头起雾\n")
+    blog.publish("甲 | 2020-01-01 | 篆刻", "乙 | 2020-02-01 | 篆刻")
+    titles = blog.json("generate").titles
+    assert titles[:2] == ["镜头起雾", "铁锅生锈"]
+    assert ("摄影" in titles[2], "篆刻" in titles[3]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("direction", "preference", "chinese"),
+    [("gardening", None, False), ("园艺", None, True), ("Python", None, True), ("gardening", "中文", True)],
+)
+def test_the_language_of_the_topics(blog, direction, preference, chinese):
+    blog.publish("Python 的哲学")
+    blog.write(MEMORY, json.dumps({"preferences": {"language": preference}}))
+    assert bool(re.search("[一-鿿]", blog.json("generate", direction).titles[0])) == chinese
+
+
+def test_both_phrasebooks_cover_every_field_and_angle():
+    chinese, english = (resources.read_table(f"planner/{code}") for code in ("zh", "en"))
+    fields = {subject.get("field") for subject in resources.read_table("planner/subjects")["subject"]} - {
+        None
+    }
+    assert chinese["text"].keys() == english["text"].keys()
+    for book in (chinese, english):
+        assert book["fields"].keys() == fields
+        used = {row[0] for rows in (book["general"], *book["fields"].values()) for row in rows}
+        assert used == book["advice"].keys() <= book["angles"].keys()

@@ -1,0 +1,112 @@
+"""The project's own promises: its floors, its catalogues, its set-up and its docs."""
+
+import ast
+import re
+import string
+import tomllib
+
+import pytest
+import run
+
+from blog_topics import resources
+from blog_topics.llm.providers import PROVIDERS
+from blog_topics.settings import Settings
+from blog_topics.terminal.commands import Commands
+from conftest import ROOT
+
+PACKAGE = ROOT / "src" / "blog_topics"
+FLOORS = [
+    "resources messages errors privacy limits text dates "
+    "records reporter sequences workspace settings __init__",
+    "lists tools sample memory memory_file memory_format report subjects repeats drafting llm importers",
+    "assistant importing health chat",
+    "cli main terminal web mcp_server",
+]
+FLOOR_OF = {name: height for height, names in enumerate(FLOORS) for name in names.split()}
+
+
+def modules():
+    for path in PACKAGE.rglob("*.py"):
+        name = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        yield path, FLOOR_OF[name], list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+def calls_to(nodes, *names):
+    return [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in names]
+
+
+def blanks(message):
+    return {name for _, name, _, _ in string.Formatter().parse(message) if name}
+
+
+def test_imports_run_down_and_only_front_ends_print():
+    for path, floor, nodes in modules():
+        for node in nodes:
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("blog_topics"):
+                imported = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                assert all(FLOOR_OF[name] <= floor for name in imported), path
+        assert floor == len(FLOORS) - 1 or not calls_to(nodes, "print", "input"), path
+
+
+def test_the_catalogues_match_each_other_and_the_code():
+    chinese, english = (
+        {
+            f"{section}.{name}": blanks(text)
+            for section, texts in table.items()
+            for name, text in texts.items()
+        }
+        for table in (resources.read_table("messages/zh"), resources.read_table("messages/en"))
+    )
+    assert chinese == english
+    for path, _, nodes in modules():
+        for call in calls_to(nodes, "say", "Problem", "UsageProblem"):
+            given = {keyword.arg for keyword in call.keywords}
+            if isinstance(call.args[0], ast.Constant) and None not in given:
+                key = ("" if call.func.id == "say" else "error.") + call.args[0].value
+                assert english[key] == given, (path, key)
+
+
+def test_requirements_match_pyproject():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    assert lines[1:] == project["dependencies"] + project["optional-dependencies"]["test"]
+
+
+def test_env_example_is_offline_until_it_gets_a_deepseek_key(blog):
+    example = (ROOT / ".env.example").read_text(encoding="utf-8")
+    blog.write(".env", example)
+    assert Settings(blog.workspace).connection() is None
+    blog.write(".env", example.replace("KEY=", "KEY=sk-1"))
+    connection = Settings(blog.workspace).connection()
+    assert (connection.base_url, connection.model) == (PROVIDERS[0].base_url, PROVIDERS[0].model)
+
+
+def test_set_up_recovers_from_an_interrupted_install(tmp_path, monkeypatch, capsys):
+    for name in ("VENV", "PYTHON", "STAMP"):
+        monkeypatch.setattr(run, name, tmp_path / name)
+    steps, interruptions = [], [KeyboardInterrupt]
+
+    def pretend(*command, quietly=False):
+        steps.append(command[2] if command[2] == "venv" else command[3])
+        if steps[-1] == "venv":
+            run.PYTHON.touch()
+        if steps[-1] == "install" and interruptions:
+            raise interruptions.pop()
+        return run.PYTHON.exists()
+
+    monkeypatch.setattr(run, "succeeds", pretend)
+    with pytest.raises(KeyboardInterrupt):
+        run.set_up()
+    assert (run.set_up(), run.set_up()) == (True, True)
+    assert steps == ["--version", "venv", "install", "venv", "install"]
+    assert capsys.readouterr().out == ""
+
+
+def test_the_docs_name_every_command_and_provider_and_their_links_work():
+    commands = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert all(f"`{name.rstrip('_')}" in commands for name in vars(Commands) if not name.startswith("_"))
+    providers = (ROOT / "docs" / "providers.md").read_text(encoding="utf-8")
+    assert all(provider.base_url in providers and provider.model in providers for provider in PROVIDERS)
+    for page in (*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([\w./-]+\.(?:md|png))", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page, target)
