@@ -3,7 +3,6 @@
 Only the standard library is used, and only syntax that an old Python can read far enough to be told so.
 """
 
-import hashlib
 import os
 import signal
 import subprocess
@@ -14,7 +13,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 REQUIREMENTS = ROOT / "requirements.txt"
-# Holds the digest of the installed requirements, or UNFINISHED while pip is at work.
+# Holds a copy of the installed requirements, or UNFINISHED while pip is at work.
 STAMP = VENV / "blog-topics.stamp"
 UNFINISHED = "unfinished"
 OLDEST_PYTHON = (3, 11)
@@ -35,7 +34,7 @@ def succeeds(*command: object, quietly: bool = False) -> bool:
 
 
 def set_up() -> bool:
-    wanted = hashlib.sha256(REQUIREMENTS.read_bytes()).hexdigest()
+    wanted = REQUIREMENTS.read_text(encoding="utf-8")
     installed = STAMP.read_text(encoding="utf-8") if STAMP.exists() else ""
     if installed == wanted and PYTHON.exists():
         return True

@@ -119,9 +119,8 @@ def cost_of_a_run(titles, cases):
             meter, screen = Meter(budget), Screen(blog, None, Reporter())
             meter.sizes.append(estimate_tokens(drafting_request(blog, pool[0], date.today(), screen, budget)))
             screen.sift_with_review(candidates, meter)
-            print(
-                f"| {size:,} | {budget:,} | {len(meter.sizes)} | {' | '.join(f'{n:,}' for n in meter.sizes)} |"
-            )
+            figures = (size, budget, len(meter.sizes), *meter.sizes)
+            print(f"| {' | '.join(f'{figure:,}' for figure in figures)} |")
 
 
 def main():

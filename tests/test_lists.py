@@ -128,7 +128,8 @@ def test_a_doubtful_line_is_named_and_costs_no_other(blog, second_line):
 
 
 def test_ideas():
-    text = "## 娃\n- [ ] 哄睡\n    - 白噪音\n\t- [x] 查过了\n- [x] 写完\n  - 跟着关\n- ~~算了~~ 不写\nhttps://a.b\n 辅食\n"
+    text = "## 娃\n- [ ] 哄睡\n    - 白噪音\n\t- [x] 查过了\n"
+    text += "- [x] 写完\n  - 跟着关\n- ~~算了~~ 不写\nhttps://a.b\n 辅食\n"
     found = [(idea.text, idea.heading, idea.notes) for idea in parse_ideas(text, pytest.fail)]
     assert found == [("哄睡", "娃", ["白噪音"]), ("辅食", "娃", [])]
 
@@ -152,6 +153,11 @@ def test_lines_that_a_windows_shell_appended(appended):
         "-",
         "第二篇",
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_stray_zero_byte_does_not_make_a_file_utf16(encoding):
+    assert decode("- 第一篇\x00\n- 第二篇\n".encode(encoding), "f") == "- 第一篇\n- 第二篇\n"
 
 
 def test_another_encoding_is_backed_up_then_rewritten(blog):

@@ -27,11 +27,10 @@ _LOOSE_DATE = (
     rf"(?:19|20)\d\d(?:{_SEPARATOR}\d\d?| ?年 ?\d\d? ?月(?: ?\d\d?)?|[01]\d[0-3]\d)|{_MONTH},? \d{{4}}"
     rf"|\d\d?/\d\d?/\d\d{_TIME}|\d\d?-{_MONTH}-\d\d"
 )
-_DATE_FIELD = re.compile(f"{DATE}|{_LOOSE_DATE}", re.IGNORECASE)
 
 
 def looks_like_date(text: str) -> bool:
-    return _DATE_FIELD.fullmatch(text.strip()) is not None
+    return re.fullmatch(f"{DATE}|{_LOOSE_DATE}", text.strip(), re.IGNORECASE) is not None
 
 
 def parse_date(text: str) -> str | None:

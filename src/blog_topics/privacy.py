@@ -22,22 +22,19 @@ _LABEL = (
     r"(?<![a-z])(?:password|passwd|passphrase|passcode|pwd|secret|token|(?:api[ _-]?)?key)(?![a-z]))"
 )
 _SECRET_NAME = re.compile(rf"{_LABEL}s?$", re.IGNORECASE)
-_STATED_SECRETS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        # After a label, anything with a digit or a symbol inside: "密码是 abc123", not "the key is patience".
-        rf"({_LABEL}(?:\s{{0,3}}(?:就?是|[改设]?[为為成]|is\b|[:：=])){{1,2}}\s{{0,3}}[\"'“「]?)"
-        r"(?=[!-~]{0,200}[\d@#$%^&_])[!-~]{4,}",
-        # With no word in between, it takes more to be sure: "密码 abc123", not "token 2048".
-        rf"({_LABEL}\s{{0,3}})(?=[!-~]{{0,200}}\d)[a-z\d][!-~]{{5,}}",
-        # Someone's own password is one, whatever it looks like.
-        r"((?:\bmy (?:\w+ )?pass(?:word|phrase|code) is|\b(?:password|passwd|pwd) ?=) {0,3})[!-~]{4,}",
-        r"((?:密码|密碼|口令) ?[是为為:：=]+ ?)[!-~]{4,}",
-        r"(\bpassword ?: ?)[!-~]{4,}(?=\s*$)",
-        r"(我的\w{0,6}(?:密码|密碼|口令)是)(?!什么|多少|啥|不是)[^\s，。,.*]{2,}",
-        r"(://[^/\s:@]{1,100}:)[^/\s@]+(?=@)",
-    )
-]
+_STATED_SECRETS = (
+    # After a label, anything with a digit or a symbol inside: "密码是 abc123", not "the key is patience".
+    rf"({_LABEL}(?:\s{{0,3}}(?:就?是|[改设]?[为為成]|is\b|[:：=])){{1,2}}\s{{0,3}}[\"'“「]?)"
+    r"(?=[!-~]{0,200}[\d@#$%^&_])[!-~]{4,}",
+    # With no word in between, it takes more to be sure: "密码 abc123", not "token 2048".
+    rf"({_LABEL}\s{{0,3}})(?=[!-~]{{0,200}}\d)[a-z\d][!-~]{{5,}}",
+    # Someone's own password is one, whatever it looks like.
+    r"((?:\bmy (?:\w+ )?pass(?:word|phrase|code) is|\b(?:password|passwd|pwd) ?=) {0,3})[!-~]{4,}",
+    r"((?:密码|密碼|口令) ?[是为為:：=]+ ?)[!-~]{4,}",
+    r"(\bpassword ?: ?)[!-~]{4,}(?=\s*$)",
+    r"(我的\w{0,6}(?:密码|密碼|口令)是)(?!什么|多少|啥|不是)[^\s，。,.*]{2,}",
+    r"(://[^/\s:@]{1,100}:)[^/\s@]+(?=@)",
+)
 _keys_in_use: set[str] = set()
 
 
@@ -58,7 +55,7 @@ def mask_secrets(text: str) -> str:
     """Hide keys, and also whatever the text itself calls a password or a token."""
     text = mask_keys(text)
     for pattern in _STATED_SECRETS:
-        text = pattern.sub(rf"\1{MASK}", text)
+        text = re.sub(pattern, rf"\1{MASK}", text, flags=re.IGNORECASE)
     return text
 
 

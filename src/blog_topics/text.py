@@ -24,7 +24,7 @@ _UNSAFE = re.compile(
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
-_HAN_WORD = re.compile(f"[{HAN}]{{2}}")
+_HAN_WORD = f"[{HAN}]{{2}}"  # compiled when needed, as so wide a range takes milliseconds
 
 
 def decode(data: bytes, source: str, encoding: str | None = None) -> str:
@@ -45,12 +45,21 @@ def _decode_unlabelled(data: bytes) -> str:
         if data.startswith(mark):
             return data.decode(encoding)
     data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\x00" in data:
+    if _looks_like_utf16(data):
         return _decode_unmarked_utf16(data)
+    data = data.replace(b"\x00", b"")  # padding that some exports leave
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
         return _decode_legacy(data)
+
+
+def _looks_like_utf16(data: bytes) -> bool:
+    """There, a zero byte stands beside every line break, and between ASCII characters."""
+    if b"\x00" not in data:
+        return False
+    at_line_breaks = max(data.count(b"\n\x00"), data.count(b"\x00\n"))
+    return re.search(rb"\x00[^\x00]\x00", data) is not None or 1 < at_line_breaks == data.count(b"\n")
 
 
 def _decode_unmarked_utf16(data: bytes) -> str:
@@ -66,11 +75,11 @@ def _decode_unmarked_utf16(data: bytes) -> str:
 def _decode_legacy(data: bytes) -> str:
     lines = data.splitlines(keepends=True)
     # cmd.exe's `>>` adds GBK lines to a UTF-8 file.
-    if any(is_utf8(line) and _HAN_WORD.search(line.decode("utf-8")) for line in lines):
+    if any(is_utf8(line) and re.search(_HAN_WORD, line.decode("utf-8")) for line in lines):
         return "".join(line.decode("utf-8" if is_utf8(line) else "gb18030") for line in lines)
     text = data.decode("gb18030")
     # Western "it’s" also decodes, as "it抯". Real Chinese has at least one everyday character.
-    if not _HAN_WORD.search(text) and text.encode("gb2312", "ignore").isascii():
+    if not re.search(_HAN_WORD, text) and text.encode("gb2312", "ignore").isascii():
         raise UnicodeError
     return text
 

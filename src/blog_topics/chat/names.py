@@ -11,7 +11,7 @@ SURNAMES = (
 )
 _NICKNAME = re.compile(r"[小老阿大].{1,2}|(.)\1|.{1,3}(?:哥|姐|叔|爷|总|君|酱|老师|同学|先生|女士|妈|爸)")
 _SENTENCE_WORDS = re.compile(
-    r"[了吗呢吧的得你他她它我们个声去来别不没很太]|怎|什么|啥|如何|小心|大家|老实|老板|老公|老婆|大哭"
+    r"[了吗呢吧的得你他她它我们个声去来别不没很太]|怎|什么|啥|何以|如何|小心|大家|老实|老板|老公|老婆|大哭"
 )
 _NOT_NAMES = {
     "crazy",
@@ -42,7 +42,7 @@ def is_name(text: str, *, may_be_a_noun: bool) -> bool:
         return True
     if folded[0] in SURNAMES and len(folded) in (2, 3) and len(kinds) > 1:
         return True
-    return may_be_a_noun and all(kind.startswith("n") for kind in kinds)
+    return may_be_a_noun and len(folded) <= 4 and all(kind.startswith("n") for kind in kinds)
 
 
 def _is_english_name(text: str) -> bool:

@@ -5,9 +5,8 @@ import re
 from blog_topics import resources
 from blog_topics.records import Topic
 from blog_topics.sequences import in_turns
-from blog_topics.text import HAN, is_chinese
+from blog_topics.text import is_chinese
 
-_TOUCHING_SCRIPTS = re.compile(f"(?<=[{HAN}])(?=[A-Za-z0-9])|(?<=[A-Za-z0-9+#])(?=[{HAN}])")
 _CLAUSE_SIGNS = re.compile(
     r"[,，:：?？]|如何|怎么|怎样|为什么|[给把让用在]|^(?:how|why|what|when|should|is|can|learn|make)\b", re.I
 )
@@ -51,7 +50,7 @@ class Phrasebook:
 
 def is_name(subject: str) -> bool:
     """Whether the subject is short and noun-like enough to stand inside a sentence."""
-    size = len(re.findall(f"[{HAN}]", subject)) / 2 + len(re.findall(r"[A-Za-z0-9]+", subject))
+    size = sum(map(is_chinese, subject)) / 2 + len(re.findall(r"[A-Za-z0-9]+", subject))
     return size <= 4 and not _CLAUSE_SIGNS.search(subject)
 
 
@@ -63,4 +62,6 @@ def _with_subject(template: str, subject: str) -> str:
 
 
 def _space(left: str, right: str) -> str:
-    return " " if _TOUCHING_SCRIPTS.search(left[-1:] + right[:1]) else ""
+    """Chinese and Latin characters that touch get a space between them."""
+    touching = left[-1:] + right[:1]
+    return " " if is_chinese(touching) and re.search("[A-Za-z0-9+#]", touching) else ""

@@ -1,7 +1,7 @@
 """How well a note or a post fits a direction, through its words and their synonyms."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,14 +31,18 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.text = fold(text)
-        self.words = split_words(self.text)
-        self._spaced = f" {' '.join(self.words)} "
+
+    @cached_property
+    def words(self) -> list[str]:
+        return split_words(self.text)
 
     def has(self, phrase: str) -> bool:
-        # One Chinese character must be a word by itself: 猫 is not in 天猫.
-        return (
-            phrase in self.text if len(phrase) > 1 and is_chinese(phrase) else f" {phrase} " in self._spaced
-        )
+        if phrase[:2] not in self.text:
+            return False  # as for most texts, which then need not be split into words
+        if len(phrase) > 1 and is_chinese(phrase):
+            return phrase in self.text
+        # One Chinese character must be a word by itself, like an English word: 菜 is not in 菜单.
+        return f" {phrase} " in f" {' '.join(self.words)} "
 
 
 class _Group(NamedTuple):

@@ -76,7 +76,7 @@ def read(root: Path, encoding: str | None, harvest: Harvest, reporter: Reporter)
         if reason := _reason_to_skip(name, fields, body, post_folder):
             harvest.skip(str(name), say(f"reason.{reason}"))
         else:
-            versions[_without_language(name)].append(_describe(name, fields or {}, body))
+            versions[_without_language(name)].append(_describe(name, fields, body))
     _add_originals([versions[name] for name in sorted(versions)], harvest)
 
 
@@ -112,8 +112,7 @@ def _markdown_files(root: Path, harvest: Harvest) -> list[PurePosixPath]:
     return sorted(names)
 
 
-def _reason_to_skip(name: PurePosixPath, front: Fields | None, body: str, post_folder: str) -> str | None:
-    fields = front or {}
+def _reason_to_skip(name: PurePosixPath, fields: Fields, body: str, post_folder: str) -> str | None:
     is_draft = _scalar(fields.get("draft")).lower() in ("true", "yes")
     is_withheld = _scalar(fields.get("published")).lower() in ("false", "no")
     if is_draft or is_withheld or {"_drafts", "drafts"} & set(name.parts[:-1]):
@@ -131,12 +130,8 @@ def _reason_to_skip(name: PurePosixPath, front: Fields | None, body: str, post_f
     )
     if is_page:
         return "page"
-    # A front matter with nothing but a template, as a redirect has.
-    return (
-        "empty"
-        if front is not None and not (body.strip() or fields.get("title") or _date(name, fields))
-        else None
-    )
+    # An empty file, or a redirect that has nothing but a template.
+    return "empty" if not (body.strip() or fields.get("title") or _date(name, fields)) else None
 
 
 def _describe(name: PurePosixPath, fields: Fields, body: str) -> _File:

@@ -23,8 +23,8 @@ _WANTED = (
 )
 
 
-def split(text: str) -> tuple[Fields | None, str]:
-    """The fields, by lower-case name, and the body. The fields are None if there is no front matter."""
+def split(text: str) -> tuple[Fields, str]:
+    """The fields, by lower-case name, and the body."""
     text = unix_lines(text[: limits.FRONT_MATTER_BYTES])
     if fenced := _FENCED.match(text):
         fields = _toml(fenced[2]) if fenced[1] == "+++" else _yaml(fenced[2])
@@ -41,7 +41,7 @@ def split(text: str) -> tuple[Fields | None, str]:
         )
         if _YAML_KEY.match(head) and {"title", "date"} & (fields := _yaml(head)).keys():
             return fields, "".join(body)
-    return None, text
+    return {}, text
 
 
 def _yaml(text: str) -> Fields:

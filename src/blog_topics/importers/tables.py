@@ -32,7 +32,7 @@ def read(text: str, name: str, harvest: Harvest) -> None:
     delimiter, header_line, header = _layout(text, name)
     columns = Columns(header)
     for line_number, cells in _rows(text, delimiter, name):
-        if line_number <= header_line or cells == header or not any(map(str.strip, cells)):
+        if line_number <= header_line or cells == header or not "".join(cells).strip(" `\t\u3000"):
             continue
         source, row = f"{name}:{line_number}", columns.read(cells)
         if header and any(map(str.strip, cells[len(header) :])):

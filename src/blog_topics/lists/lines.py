@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from blog_topics import limits
 from blog_topics.messages import say
-from blog_topics.text import HAN, clean, unix_lines
+from blog_topics.text import clean, unix_lines
 
 # Told the number of a line that cannot be read as it stands, and why.
 Complain = Callable[[int, str], None]
@@ -20,11 +20,11 @@ _FRONT_MATTER = re.compile(
     r"\A---[ \t]*\n(?=[\w-]+:(?: |\n))(?:(?:[\w-]+:.*|[ \t-].*|)\n){1,100}?---[ \t]*(?=\n|\Z)"
 )
 _FENCE = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
-_HEADING = re.compile(rf"[#＃]{{1,6}}(?:\s+(.*)|$)|#{{2,6}}(.*)|#([{HAN}]+)$")
+_HEADING = re.compile(r"[#＃]{1,6}(?:\s+(.*)|$)|#{2,6}(.*)|#([^\x00-\x7f]+)$")
 _RULE = re.compile(r"(?:[-*_=] *){3,}")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
 _BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*[:：]?")
-_BULLET = re.compile(rf"[-*+－＊](?:\s+|$|(?=[{HAN}][^*]*$))|[•·●▪◦]\s*")
+_BULLET = re.compile(r"[-*+－＊](?:\s+|$|(?=[^\x00-\x7f][^*]*$))|[•·●▪◦]\s*")
 _NUMBER = re.compile(
     r"(?:(\d{1,6})(?:[、)）]|[.．](?!\d))|[(（]\d{1,3}[)）]|[①-⑳]|[一二三四五六七八九十]{1,3}、)\s*"
 )

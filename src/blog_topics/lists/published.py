@@ -14,12 +14,14 @@ from blog_topics.messages import say
 from blog_topics.records import Post
 from blog_topics.text import escape_markdown
 
+# A line with none of these needs no closer look, which matters in a long list.
+_MORE_THAN_A_TITLE = re.compile(r"[|｜\t\[【<*`\\&]|\d{4}|://|www\.")
 _FIELD_BREAK = re.compile(r"\\.|([|｜\t])")
 _BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
-_DATE_BEFORE = re.compile(
-    rf"(?:[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}(?!\()|({DATE})(?=[\s:：,，–—-]))[\s:：,，·»–—-]*(?=\S)"
-)
-_DATE_AFTER = re.compile(rf"(?:[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}|(?<=[\s,，–—])({DATE}))$")
+# Slow to compile, so left as text until a line has a year in it.
+_WRAPPED_DATE = rf"[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}"
+_DATE_BEFORE = rf"(?:{_WRAPPED_DATE}(?!\()|({DATE})(?=[\s:：,，–—-]))[\s:：,，·»–—-]*(?=\S)"
+_DATE_AFTER = rf"(?:{_WRAPPED_DATE}|(?<=[\s,，–—])({DATE}))$"
 
 
 def parse_posts(text: str, complain: Complain) -> list[Post]:
@@ -27,6 +29,13 @@ def parse_posts(text: str, complain: Complain) -> list[Post]:
 
 
 def posts_on(line: Line, complain: Complain) -> Iterator[Post]:
+    if (
+        line.header is None
+        and 0 < len(line.text) <= limits.TITLE_CHARS
+        and not _MORE_THAN_A_TITLE.search(line.text)
+    ):
+        yield Post(" ".join(line.text.split()), heading=line.heading)
+        return
     if line.header is None:
         text, written_date, tags = _fields(inline.checkbox(line.text)[1])
     else:
@@ -83,8 +92,10 @@ def _fields(text: str) -> tuple[str, str, str]:
         ends = [*breaks[1:], len(text)]
         return text[breaks[0] + 1 : ends[0]], text[: breaks[0]].strip(), text[ends[0] + 1 :]
 
-    if before := _DATE_BEFORE.match(text):
+    if re.search(r"\d{4}", text[:40]) and (before := re.match(_DATE_BEFORE, text)):
         return text[before.end() :], before[1] or before[2], ""
-    if re.search(r"\d\d", text[-12:]) and (after := _DATE_AFTER.search(text, max(len(text) - 50, 1))):
+    if re.search(r"\d{4}", text[-50:]) and (
+        after := re.compile(_DATE_AFTER).search(text, max(len(text) - 50, 1))
+    ):
         return text[: after.start()].rstrip(" \u3000,，:：·–—-"), after[1] or after[2], ""
     return text, "", ""

@@ -7,9 +7,6 @@ import hashlib
 import io
 import logging
 import os
-import urllib.error
-import urllib.request
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -66,6 +63,8 @@ class Embedder:
         return self._model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
 
     def _read_cache(self) -> dict[str, Array]:
+        import zipfile
+
         import numpy
 
         data = self._workspace.read_cache(self._cache_name) if self._workspace else None
@@ -142,6 +141,9 @@ def load_model(name: str, hub: str = _HUB) -> Any:
 
 def _reach(hub: str, name: str) -> None:
     """Fail in seconds where the hub is blocked. Its own library would retry for minutes."""
+    import urllib.error
+    import urllib.request
+
     request = urllib.request.Request(f"{hub}/{name}/resolve/main/config.json", method="HEAD")
     try:
         urllib.request.urlopen(request, timeout=_HUB_SECONDS).close()

@@ -6,17 +6,18 @@ from functools import cache, lru_cache
 
 import opencc
 import rjieba
-from snowballstemmer.english_stemmer import EnglishStemmer
+import Stemmer
 
 from blog_topics import resources
 from blog_topics.text import HAN, is_chinese, plain_width
 
+_english = Stemmer.Stemmer("english", 0)
 _to_simplified = opencc.OpenCC("t2s").convert
 _chinese = rjieba._DEFAULT_JIEBA  # the one way to its word frequencies that loads no second dictionary
 
 # A run of Chinese, or one other word. C++, C# and 3.11 keep their signs.
 _PIECE = re.compile(rf"([{HAN}]+)|(\d+(?:\.\d+)+|[^\W_{HAN}]+(?:(?<=[a-z])(?:\+\+|#(?!\d)))?)")
-_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[-/:](?=\d)")  # 1/2 is not 12
+_BETWEEN_NUMBERS = re.compile(r"[-/:](?<=\d.)(?=\d)")  # 1/2 is not 12
 _TAG = r"(?:【[^】]{1,20}】|\[[^\]]{1,20}\]|〖[^〗]{1,20}〗)"
 _LABELS = re.compile(
     rf"^(?:\W*?{_TAG}|\W*\d{{1,3}} ?[.、:)](?!\d)|\W*?#[^\s#]{{1,20}}#)+|(?:{_TAG}| #[^\s#\d]\S{{0,20}})+\W*$"
@@ -61,10 +62,8 @@ def chinese_words(text: str) -> list[str]:
     return _chinese.cut(text, False)
 
 
-@lru_cache(maxsize=200_000)
 def _stem(word: str) -> str:
-    # A stemmer keeps state while it works, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(word)) if word.isalpha() else word
+    return str(_english.stemWord(word)) if word.isalpha() else word
 
 
 @cache
