@@ -3,7 +3,6 @@
 import json
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -63,7 +62,7 @@ class ScriptedServer:
 
     def __init__(self):
         self.script, self.requests, self.headers = [], [], []
-        self.was_asked = threading.Event()
+        self.was_asked, self.was_hung_up_on = threading.Event(), threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
@@ -93,8 +92,10 @@ class _Handler(BaseHTTPRequestHandler):
         owner.was_asked.set()
         step = owner.script.pop(0) if len(owner.script) > 1 else owner.script[0]
         step = step(request) if callable(step) else step
-        with suppress(OSError):  # the client may have given up, as some tests want
+        try:
             self._send(step if isinstance(step, Raw) else _render(step, request.get("stream")))
+        except OSError:
+            owner.was_hung_up_on.set()
 
     def _send(self, raw):
         self.send_response(raw.status)

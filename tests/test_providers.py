@@ -165,6 +165,7 @@ def test_keep_alive_lines_do_not_defeat_the_deadline(blog, server, monkeypatch):
     monkeypatch.setenv("BLOG_TOPICS_TIMEOUT", "0.5")
     server.script = [Raw({"choices": [{"message": {"content": GOOD}}]}, drip_seconds=20)]
     assert blog.json("generate", "生活").code == "timeout"
+    assert server.was_hung_up_on.wait(60)
 
 
 def test_a_server_that_is_down_is_an_error_not_an_offline_run(blog):

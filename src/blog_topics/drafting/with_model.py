@@ -16,17 +16,17 @@ _OUTLINE_POINTS = 8
 _MOST_CANDIDATES = 20
 _PLACEHOLDER = re.compile(r"[\W\d_]*|(?:the post's )?title|string|null|none|标题", re.IGNORECASE)
 
-_TEXT = {"type": "string"}
+_TEXT = {"type": "string", "maxLength": 120}
 _TOPIC = {
     "type": "object",
     "properties": {
         **dict.fromkeys(("audience", "title", "angle", "why"), _TEXT),
         "outline": {"type": "array", "items": _TEXT, "maxItems": 4},
-        "source": {"type": ["string", "null"]},
+        "source": {"type": ["string", "null"], "maxLength": 120},
     },
     "required": ["audience", "title", "angle", "why"],
 }
-# A small model writes a whole list only when the schema demands one.
+# A small model writes a list only when the schema demands one, and rambles unless it is stopped.
 _SCHEMA = {
     "type": "object",
     "properties": {

@@ -152,12 +152,12 @@ class Model:
         if request.get("stream") or self._must_stream:
             body["stream"] = True
         reply = Reply()
-        for payload in transport.send(self.connection, body, attempt.deadline):
-            try:
-                reply.absorb(payload)
-            except (TypeError, ValueError, LookupError):
-                raise Failure("not_chat_api", "HTTP 200") from None
+
+        def receive(payload: dict[str, Any]) -> None:
+            reply.absorb(payload)
             attempt.show_news(reply)
+
+        transport.send(self.connection, body, attempt.deadline, receive)
         if not reply.finish_reason:
             reply.finish_reason = "length"  # the stream just stopped
         self._count(reply, request["messages"])

@@ -82,7 +82,7 @@ def _pairs(reply: Reply) -> list[tuple[str, str]] | None:
 def _schema(most: int) -> dict[str, object]:
     pair = {
         "type": "object",
-        "properties": {"candidate": {"type": "string"}, "match": {"type": "string"}},
+        "properties": {name: {"type": "string", "maxLength": 200} for name in ("candidate", "match")},
         "required": ["candidate", "match"],
     }
     repeats = {"type": "array", "items": pair, "maxItems": most}
