@@ -8,12 +8,12 @@ FOLDER needs a `real` folder of real blogs, whose own titles set the threshold. 
 import sys
 
 import numpy
+from cases import EMBEDDING_MODEL, load, percent_flagged
 from sklearn.linear_model import LogisticRegression
 
 from blog_topics.repeats.archive import Archive
 from blog_topics.repeats.evidence import Evidence, compare
 from blog_topics.repeats.semantic import Embedder, load_model
-from cases import EMBEDDING_MODEL, load, percent_flagged
 
 OWN_TITLES_FLAGGED = 0.045
 OWN_TITLE_WEIGHT = 0.3  # there are many more of them than of near cases
@@ -61,9 +61,7 @@ def main(folder):
 
         without = {name: fit([pair for pair in examples if pair[0].archive != name]) for name in titles}
         flags = [highest(pairs, without[c.archive][0]) + without[c.archive][1] >= 0 for c, pairs in examples]
-        figures = {
-            kind: round(percent_flagged(cases, flags, kind), 1) for kind in ("reworded", "near", "own")
-        }
+        figures = {kind: f"{percent_flagged(cases, flags, kind):.1f}" for kind in ("reworded", "near", "own")}
         print(f"{table}, each archive left out of its own fit: {figures}", file=sys.stderr)
 
 

@@ -12,6 +12,8 @@ from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 
+from cases import BENCH, EMBEDDING_MODEL, INVENTED, REPEAT_KINDS, load, percent_flagged
+
 from blog_topics import messages
 from blog_topics.assistant import Assistant
 from blog_topics.drafting.brief import CANDIDATES, drafting_request
@@ -27,7 +29,6 @@ from blog_topics.repeats.words import identity
 from blog_topics.reporter import Reporter
 from blog_topics.settings import LOOPBACK_PROMPT_TOKENS, PROMPT_TOKENS, Connection
 from blog_topics.workspace import Workspace
-from cases import BENCH, EMBEDDING_MODEL, INVENTED, REPEAT_KINDS, load, percent_flagged
 
 COLUMNS = {kind: [kind] for kind in REPEAT_KINDS} | {
     "all repeats": REPEAT_KINDS,

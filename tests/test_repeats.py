@@ -1,8 +1,8 @@
 import socket
 
+import cases
 import pytest
 
-import cases
 from blog_topics.errors import Problem
 from blog_topics.repeats import scoring, semantic
 from blog_topics.repeats.archive import Archive

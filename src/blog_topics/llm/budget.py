@@ -13,7 +13,8 @@ def estimate_tokens(content: Any) -> int:
 
 
 def line_tokens(lines: Iterable[str]) -> int:
-    return sum(estimate_tokens(line) + 1 for line in lines)
+    # In a list of its own, a line gains as many characters as a bullet and a line break cost.
+    return sum(estimate_tokens([line]) for line in lines)
 
 
 def take(lines: Iterable[str], tokens: float) -> list[str]:
