@@ -121,6 +121,8 @@ def test_a_denial_removes_only_what_it_names():
         ("Have I written about bagels before?", ("check", "bagels")),
         ("你记得我什么", ("recall", "")),
         ("我忘记带钥匙了", ("other", "")),
+        ("忘记密码怎么办", ("other", "")),
+        ("你知道什么是向量吗", ("other", "")),
         ("forget it", ("other", "")),
     ],
 )

@@ -5,6 +5,7 @@ The repeat check, drafting and the model are imported where they are first neede
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from blog_topics.messages import say
 from blog_topics.privacy import mask_secrets
 from blog_topics.records import TOPICS_PER_RUN, Blog, Idea, Outcome, Post, Usage, Verdict
 from blog_topics.settings import Settings
-from blog_topics.text import typed_line
+from blog_topics.text import clean, typed_line
 from blog_topics.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -61,12 +62,14 @@ class Assistant:
         from blog_topics.repeats.archive import Archive
         from blog_topics.repeats.check import check_titles
 
-        titles = [typed_line(title) for title in titles]
-        if not all(titles):
+        lines = [typed_line(title) for title in titles]
+        if not all(lines):
             raise UsageProblem("empty")
         model = None if offline else self.model()
         published = Archive((post.title for post in self._read_published()), self._embedder())
-        return check_titles(titles, published, model, self.reporter)
+        verdicts = check_titles(lines, published, model, self.reporter)
+        # Each title goes back as it came, so that a script can pair it with its question.
+        return [replace(v, title=clean(title).strip()) for v, title in zip(verdicts, titles, strict=True)]
 
     def publish(self, title: str) -> bool:
         """Add a title to the published list, dated today. False if it is there already."""

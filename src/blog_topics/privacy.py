@@ -3,7 +3,9 @@
 import re
 
 MASK = "***"
-_SHORTEST_KEY = 8  # local servers take placeholders such as "ollama", which are ordinary words
+# Local servers take any key, so people give them ordinary words, which must stay readable.
+_SHORTEST_KEY = 8
+_PLACEHOLDERS = ("lm-studio", "lmstudio", "llama.cpp", "not-needed", "anything", "placeholder")
 
 _KEY = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -40,7 +42,7 @@ _keys_in_use: set[str] = set()
 
 def protect(key: str) -> None:
     """Mask this exact key from now on, whatever its shape."""
-    if len(key) >= _SHORTEST_KEY:
+    if len(key) >= _SHORTEST_KEY and key.lower() not in _PLACEHOLDERS:
         _keys_in_use.add(key)
 
 

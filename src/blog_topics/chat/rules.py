@@ -46,6 +46,8 @@ def reply(
             return say("chat.hello_name", name=name) if name else say("chat.hello")
         case "ask_name":
             return say("chat.your_name", name=name) if name else say("chat.no_name")
+        case "forget":
+            return say("chat.nothing_to_forget", target=intent.value)
         case "thanks":
             return say("chat.welcome")
         case "generate":

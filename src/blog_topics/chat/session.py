@@ -32,11 +32,10 @@ class Session:
             self._reporter.warn(say("chat.secret_masked"))
         text = mask_secrets(one_line(typed))
         intent = intent_of(text)
-        if intent.kind == "forget":
-            # Not kept: the request itself names what is to be forgotten.
-            with messages.speaking(self._language(text)):
-                self._listener.stream(self._forget(intent.value))
-            return
+        with messages.speaking(self._language(text)):
+            if intent.kind == "forget" and (answer := self._forget(intent.value)):
+                self._listener.stream(answer)
+                return  # without keeping the request, which names what is to be forgotten
 
         facts = facts_in(text)
         learned = self._learn(facts)
@@ -75,7 +74,8 @@ class Session:
         except Problem as problem:
             self._reporter.warn(str(problem))
 
-    def _forget(self, target: str) -> str:
+    def _forget(self, target: str) -> str | None:
+        """None if nothing fits, as "forget about SEO" may be only a figure of speech."""
         if forgetting.means_everything(target):
             if not self._listener.confirm(say("ask.clear_memory")):
                 return say("done.unchanged")
@@ -90,7 +90,7 @@ class Session:
             if not any(mentions(message["content"], word) for word in words)
         ]
         if not changes and kept == self._messages:
-            return say("chat.nothing_to_forget", target=target)
+            return None
         if changes:
             self._memory.update_preferences(changes)
         self._memory.forget_messages(words, joins_last_change=bool(changes))

@@ -65,7 +65,7 @@ def _yaml_value(written: str) -> Any:
 
 def _title(written: str) -> str:
     """Exactly as typed, where YAML would cut `Issue #12` short or take `[译] 标题` for a list."""
-    typed = re.sub(r"(?m)^\s*#.*|\s#\s.*", "", written).strip()
+    typed = re.sub(r"(?m)^[ \t]*#.*|\s#\s.*", "", written).strip()
     if typed.startswith(('"', "'", ">", "|")):
         value = _yaml_value(written)
         if isinstance(value, str) and value != written.strip().partition("\n")[0]:

@@ -43,7 +43,7 @@ class Row(NamedTuple):
 
 class Columns:
     def __init__(self, header: list[str]) -> None:
-        self._names = [re.sub(r"\(.*\)|[\W_]", "", plain_width(name).lower()) for name in header]
+        self._names = [re.sub(r"\(.*\)|[\W_]", "", plain_width(name[:100]).lower()) for name in header]
         self._positions = {field: self._find(names) for field, names in _NAMES.items()}
 
     @property

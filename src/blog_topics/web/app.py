@@ -1,5 +1,6 @@
 """The page's routes. Each hands over to the assistant, and returns JSON that is ready to show."""
 
+import mimetypes
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,6 +51,9 @@ class PageReporter(Reporter):
 
 
 def create_app(root: Path, default_language: str, terminal: Reporter) -> Flask:
+    # Windows takes these from its registry, where a wrong one makes the browser refuse the file.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, template_folder=".")
     app.config["MAX_CONTENT_LENGTH"] = limits.MEGABYTE
     # Runs and checks share one assistant, so that a model is loaded once.

@@ -149,7 +149,7 @@ function showSubjects(subjects) {
 // History
 
 function showHistory(history) {
-  const runs = history.toReversed().map((run) => {
+  const runs = [...history].reverse().map((run) => {
     const topics = run.topics.map((title, index) => element("li", {}, element("span", {}, title), markButtons(run.id, index + 1, title)));
     return element(
       "details",
