@@ -55,7 +55,7 @@ def test_floors_on_all_cases_with_the_embedding(embedder):
     "variant",
     [
         "ｐｐｔ配色：三条就够！",
-        "PPT 配色，三條就夠",
+        "PPT 配色，三條就夠", "（七）PPT配色，三条就够",
         "【干货】PPT配色，三条就够 🎨",
         "12、PPT配色 三条就够 #职场",
     ],

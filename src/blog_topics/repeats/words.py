@@ -20,7 +20,8 @@ _PIECE = re.compile(rf"([{HAN}]+)|(\d+(?:\.\d+)+|[^\W_{HAN}]+(?:(?<=[a-z])(?:\+\
 _BETWEEN_NUMBERS = re.compile(r"[-/:](?<=\d.)(?=\d)")  # 1/2 is not 12
 _TAG = r"(?:【[^】]{1,20}】|\[[^\]]{1,20}\]|〖[^〗]{1,20}〗)"
 _LABELS = re.compile(
-    rf"^(?:\W*?{_TAG}|\W*\d{{1,3}} ?[.、:)](?!\d)|\W*?#[^\s#]{{1,20}}#)+|(?:{_TAG}| #[^\s#\d]\S{{0,20}})+\W*$"
+    rf"^(?:\W*?{_TAG}|\W*(?:\d{{1,3}}|[一二三四五六七八九十]{{1,3}}) ?[.、:)](?!\d)|\W*?#[^\s#]{{1,20}}#)+"
+    rf"|(?:{_TAG}| #[^\s#\d]\S{{0,20}})+\W*$"
 )
 # Particles, pronouns, prepositions, conjunctions, adverbs, numerals and measure words, in jieba's tags.
 _GRAMMAR_CLASSES = "uyrpcdmqeof"
