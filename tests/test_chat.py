@@ -1,5 +1,6 @@
 import pytest
 
+from blog_topics import resources
 from blog_topics.chat.facts import changes_for, facts_in
 from blog_topics.chat.intents import intent_of
 from blog_topics.chat.toolbox import definitions
@@ -39,6 +40,12 @@ def test_the_dialogue_with_no_model(blog):
         ("叫我小王 我喜欢聊科技", {"name": "小王", "interests": ["科技"]}),
         ("我叫小明，今年大二", {"name": "小明"}),
         ("我叫张伟，喜欢写作和跑步。你呢？", {"name": "张伟", "interests": ["写作", "跑步"]}),
+        ("我叫小明我喜欢篮球", {"name": "小明", "interests": ["篮球"]}),
+        ("大家都叫我胖虎", {"name": "胖虎"}),
+        ("别忘了我喜欢咖啡", {"interests": ["咖啡"]}),
+        ("我主要写育儿", {"interests": ["育儿"]}),
+        ("I blog about personal finance", {"interests": ["personal finance"]}),
+        ("我喜欢酒吧", {"interests": ["酒吧"]}),
         ("我叫王小明", {"name": "王小明"}),
         ("叫我土豆就好", {"name": "土豆"}),
         ("别叫我老王，叫我 Tom 吧", {"name": "Tom"}),
@@ -79,6 +86,10 @@ def test_statements_are_saved(message, saved):
         "他说，叫我老王",
         "如果我喜欢摄影，该写什么",
         "我喜欢你",
+        "我喜欢第二个",
+        "我喜欢最后一个",
+        "我喜欢简洁",
+        "I like short answers",
         "我喜欢这个选题",
         "我喜欢的书丢了",
         "我朋友喜欢摄影",
@@ -100,6 +111,13 @@ def test_statements_are_saved(message, saved):
 )
 def test_anything_else_saves_nothing(message):
     assert changes_for(facts_in(message), {}) == {}
+
+
+def test_every_rule_reads_its_own_example():
+    for group, rules in resources.read_table("words/facts")["rules"].items():
+        for kind, example, _ in rules:
+            found = [(fact.key, fact.holds) for fact in facts_in(example)]
+            assert found == [(kind.replace("nickname", "name"), group == "statements")], example
 
 
 def test_a_denial_removes_only_what_it_names():
@@ -136,6 +154,14 @@ def test_topics_and_checks_with_no_model(blog):
     run = blog.memory["history"][0]
     assert (run["direction"], run["adopted"]) == ("跑步", [run["topics"][1]])
     assert ("写过了：「新手跑鞋怎么选」" in shown, "没看懂" in shown) == (True, True)
+
+
+def test_a_subject_counts_as_written_and_more_keeps_the_direction(blog):
+    blog.publish("宝宝辅食添加顺序和过敏观察")
+    blog.chat("我写过辅食吗")
+    assert last_reply(blog).startswith("这方面你写过 1 篇")
+    blog.chat("给我几个跑步的选题", "换一批")
+    assert [run["direction"] for run in blog.memory["history"]] == ["跑步", "跑步"]
 
 
 def test_recall_forget_and_undo(blog):
@@ -230,7 +256,9 @@ def test_the_model_generates_but_changes_need_a_yes(blog, server, answer):
 
 def test_titles_offered_in_prose_are_checked(blog, server):
     blog.publish("会议纪要怎么写")
-    server.script = [Says("可以写：\n1. **会议纪要该怎么写**：很实用\n2. 请假条模板")]
+    server.script = [
+        Says("可以写：\n1. **会议纪要该怎么写**：很实用\n2. 请假条模板\n你写过《会议纪要怎么写》")
+    ]
     assert blog.chat("随便说两个").err.count("和已发布的「会议纪要怎么写」重复") == 1
 
 

@@ -93,6 +93,7 @@ def test_forms_of_a_date(line):
         "`this` 是什么",
         "C:\\Users 太大",
         "1092",
+        "What I Learned on September 11, 2001",
     ],
 )
 def test_titles_come_through_whole(title):
@@ -125,6 +126,14 @@ def test_a_doubtful_line_is_named_and_costs_no_other(blog, second_line):
     assert f"{PUBLISHED} 第 2 行" in result.err
     assert {"甲", "丙"} <= {post["title"] for post in result.json}
     assert not any(post["date"] for post in result.json)
+
+
+def test_labels_are_headings_and_done_marks_close_an_idea():
+    text = (
+        "garden stuff:\n- slugs\n- DONE: seeds\n- 吃的：\n  - 酸菜\n- 断夜奶 ✅\n- 睡前故事（已写）\n2024年\n"
+    )
+    found = [(idea.text, idea.heading) for idea in parse_ideas(text, pytest.fail)]
+    assert found == [("slugs", "garden stuff"), ("酸菜", "吃的")]
 
 
 def test_ideas():

@@ -116,7 +116,7 @@ def test_undo(blog):
     assert blog.json("memory", "undo").code == "nothing_to_undo"
     for tone in ("轻松", "严肃"):
         blog.run("prefs", "set", "tone", tone)
-    blog.run("memory", "undo")
+    assert "恢复了：偏好。" in blog.run("memory", "undo").out
     assert blog.memory["preferences"] == {"tone": "轻松"}
     blog.run("memory", "clear", "--yes")
     blog.write(MEMORY, '{"mine": 1}')

@@ -32,11 +32,18 @@ def test_a_direction_can_run_dry_and_is_never_padded(blog):
 
 
 def test_ideas_come_first_in_the_bloggers_words_through_synonyms(blog):
-    blog.write(IDEAS, "## 厨房\n- 铁锅生锈\n## 娃\n- 睡前总要再讲一个？？（记得问问外婆）\n  - 沙漏那招\n")
+    blog.write(
+        IDEAS, "## 厨房\n- 铁锅生锈\n## 娃\n- TODO 写一下睡前总要再讲一个？？（记得问问外婆）\n  - 沙漏那招\n"
+    )
     first, second = blog.json("generate", "育儿").json["topics"][:2]
     assert (first["title"], first["outline"]) == ("睡前总要再讲一个？", ["沙漏那招"])
     assert first["source"] in first["why"]
     assert (second["kind"], second["source"], second["outline"]) == ("prompt", None, [])
+
+
+@pytest.mark.parametrize("typed", ["我想写点关于减肥的", "减肥方面的选题", "如何减肥"])
+def test_the_subject_is_found_inside_a_wish(blog, typed):
+    assert blog.json("generate", typed).titles[0] == "第一次面对减肥，第一步该弄清什么？"
 
 
 def test_a_shared_heading_does_not_mix_its_subjects(blog):
@@ -62,6 +69,9 @@ def test_it_says_when_nothing_matches(blog):
         (["周刊第 9 期：甲", "周刊第 10 期：乙"], "周刊第 11 期"),
         (["第 9 期：甲", "第 10 期：乙"], "第 11 期"),
         (["2024年总结：甲", "2025年总结"], "2026年总结"),
+        (["Beds (Part 1 of 3)", "Beds (Part 2 of 3)"], "Beds (Part 3 of 3)"),
+        (["日记（1/3）", "日记（2/3）"], "日记（3/3）"),
+        (["Beds (Part 1 of 2)", "Beds (Part 2 of 2)"], None),
         (["游记（一）"], None),
         (["游记（上）", "游记（下）"], None),
         (["游记（一）", "游记（二）：完结"], None),

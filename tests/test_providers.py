@@ -31,6 +31,7 @@ def connection(blog, env):
         Says(f'<think>比如 {{"title": "想想而已"}}</think>{GOOD}'),
         Says(json.dumps([{"title": title} for title in NEW_TITLES])),
         Says(json.dumps(NEW_TITLES)),
+        topics(*(f"{number}. 《{title}》" for number, title in enumerate(NEW_TITLES, 1))),
         Says(GOOD.replace("topics", "选题")),
         Says(GOOD.replace("]", ",]")),
         Says(GOOD[:-2] + ', {"outline": ["不是标题"], "title": "说到一', "length"),
@@ -266,6 +267,12 @@ def test_setup_saves_nothing_when_the_key_fails(blog, server):
     server.script = [refuses(401)]
     assert blog.run("setup", typed=f"10\n{server.url}\nwrong\nm\n\n").status == 1
     assert blog.read(".env") == before
+
+
+def test_doctor_spots_another_tools_name_for_the_key(blog):
+    blog.write(".env", f"DEEPSEEK_API_KEY={KEY}")
+    result = blog.run("doctor")
+    assert (result.status, "DEEPSEEK_API_KEY" in result.out, KEY in result.text) == (1, True, False)
 
 
 def test_doctor_reports_every_fault(blog, server):

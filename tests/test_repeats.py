@@ -55,7 +55,8 @@ def test_floors_on_all_cases_with_the_embedding(embedder):
     "variant",
     [
         "ｐｐｔ配色：三条就够！",
-        "PPT 配色，三條就夠", "（七）PPT配色，三条就够",
+        "PPT 配色，三條就夠",
+        "（七）PPT配色，三条就够",
         "【干货】PPT配色，三条就够 🎨",
         "12、PPT配色 三条就够 #职场",
     ],
@@ -78,6 +79,8 @@ def test_surface_variants_are_certain(variant):
         ("Python 3.11 新特性", "Python 31.1 新特性"),
         ("Vue 2 响应式原理", "Vue3 响应式原理"),
         ("iPhone 15 拍照体验", "iPhone 16 拍照体验"),
+        ("Allotment Diary: March 2026", "Allotment Diary: April 2026"),
+        ("宝宝6个月辅食食谱", "宝宝8个月辅食食谱"),
         ("C++ 入门", "C# 入门"),
         ("🎉", "🎄"),
     ],

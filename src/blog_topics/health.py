@@ -66,8 +66,11 @@ def save_connection(settings: Settings, connection: Connection) -> None:
 
 
 def _model(assistant: Assistant) -> str:
-    connection = Settings(assistant.workspace).connection()
+    settings = Settings(assistant.workspace)
+    connection = settings.connection()
     if connection is None:
+        if names := settings.look_alikes():
+            raise Problem("misnamed_setting", name=names[0])
         return say("doctor.offline")
     try_connection(connection, assistant.reporter)
     return say("doctor.connected", model=connection.model, source=describe_source(connection.source))

@@ -34,8 +34,8 @@ class Memory:
             document.clear()
             document.update(memory_format.empty())
 
-    def undo(self) -> None:
-        self.file.undo()
+    def undo(self) -> list[str]:
+        return self.file.undo()
 
     def preferences(self) -> Preferences:
         return memory_format.preferences_in(self.file.read())

@@ -44,15 +44,18 @@ class MemoryFile:
             undo = {"before": mask_keys(before), "after": _digest(saved)}
             self.workspace.write_cache(_UNDO, json.dumps(undo).encode("ascii") if after != before else b"")
 
-    def undo(self) -> None:
+    def undo(self) -> list[str]:
+        """Returns the top-level keys that changed."""
         if not self.workspace.read_cache(_UNDO):
             raise Problem("nothing_to_undo")
         with self.workspace.lock(MEMORY):
             before = self._state_before(self.workspace.read(MEMORY))
             if before is None:
                 raise Problem("edited_since")
+            undone, restored = self.read(), memory_format.parse(before)
             self._save(before)
             self.workspace.write_cache(_UNDO, b"")
+        return [key for key in undone | restored if undone.get(key) != restored.get(key)]
 
     def damage(self) -> str | None:
         """What is wrong with the file, if anything. Writes nothing."""

@@ -53,6 +53,11 @@ class Settings:
     def get(self, name: str) -> str:
         return self._file.get(name) or trim(os.environ.get(name, ""))
 
+    def look_alikes(self) -> list[str]:
+        """Names in `.env` that other tools use for the model, and that this one does not read."""
+        names = (name for name in self._file if re.search(r"API_KEY$|API_BASE$|BASE_URL$", name.upper()))
+        return [name for name in names if name not in MODEL_SETTINGS]
+
     def connection(self) -> Connection | None:
         """None means offline. The three values share one source, so that no key reaches another vendor."""
         in_file = any(self._file.get(name) for name in MODEL_SETTINGS)

@@ -6,13 +6,16 @@ saves nothing. When unsure, nothing is saved.
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
+from blog_topics import resources
 from blog_topics.chat.names import SURNAMES, is_name
 from blog_topics.drafting.language import language_code
 from blog_topics.privacy import MASK
 from blog_topics.records import Preferences
-from blog_topics.repeats.words import chinese_words, identity
+from blog_topics.repeats.words import chinese_words, identity, word_class
+from blog_topics.text import is_chinese
 
 _LANGUAGE_NAMES = {"zh": "中文", "en": "English"}
 _LONGEST_INTEREST = (10, 4)  # Chinese characters, English words
@@ -24,78 +27,10 @@ class Fact(NamedTuple):
     holds: bool = True  # False for "别叫我老王"
 
 
-def _whole(pattern: str) -> re.Pattern[str]:
-    opening = (
-        r"(?:你好|您好|嗨|对了|另外|还有|其实|不过|但是?|而且|那么?|嗯|好的?|请?记住|以后|今后|最近|平时|现在|请|麻烦"
-        r"|(?:hi|hello|hey|oh|ok|okay|well|and|but|also|actually|please|just|btw"
-        r"|from now on|remember that) )*"
-    )
-    closing = (
-        r"(?:就好了?|就行了?|就可以了?|即可|好了|[吧啊呀哦啦哈了~]"
-        r"| please| too| now| from now on| any ?more| a lot| instead)*"
-    )
-    return re.compile(f"{opening}(?:{pattern}){closing}", re.IGNORECASE)
-
-
-_VALUE = r" ?(.+?) ?"
-_HOW = r"(?:也|还|很|挺|超|最|更|比较|特别|非常|最近|平时|一直|现在|真的|其实|主要|已经|都|就)*"
-_TONGUE = r"(中文|汉语|英文|英语|chinese|mandarin|english)"
-_VERY = r"(?:(?:really|also|just|mostly|very|quite) )*"
-_TALK = r"(?:(?:to )?(?:talk|writ|blog|chat|read)\w* about )?"
-
-# Denials come first, as "我对摄影不感兴趣" also has the shape of a statement.
-_PATTERNS: list[tuple[str, bool, re.Pattern[str]]] = [
-    (key, holds, _whole(pattern))
-    for key, holds, pattern in (
-        ("nickname", False, f"你?(?:别|不要|不用)再?(?:叫|喊|称呼)我{_VALUE}|我不叫{_VALUE}"),
-        (
-            "nickname",
-            False,
-            f"(?:don't|do not|stop) call(?:ing)? me {_VALUE}|my name (?:is not|isn't) {_VALUE}",
-        ),
-        (
-            "nickname",
-            True,
-            f"你?(?:可以|就|还是|直接)*(?:叫|喊|称呼)我(?:为|做)?{_VALUE}|我的?(?:名字|昵称|网名)[是叫]做?{_VALUE}",
-        ),
-        ("nickname", True, f"(?:you can )?call me {_VALUE}|my name(?: is|'s) {_VALUE}|i go by {_VALUE}"),
-        ("name", True, f"我叫{_VALUE}|我是([小老][{SURNAMES}明])"),
-        ("language", False, f"(?:别|不要)再?[说讲用]{_TONGUE}|(?:don't|do not) (?:speak|use) {_TONGUE}"),
-        (
-            "language",
-            True,
-            f"你?(?:都|就|还是|[跟和对]我|我们|我想)*(?:[说讲用]|使用|改用|改说|改成|换成|切换[到成]){_TONGUE}"
-            "(?:[跟和]我)?(?:回答|回复|交流|对话|聊天?|说话?)?我?",
-        ),
-        (
-            "language",
-            True,
-            "(?:let's )?(?:speak|use|switch to|i prefer"
-            "|(?:reply|answer|respond|talk|speak|write)(?: to me)? in|in) "
-            f"{_TONGUE}(?: (?:to|with) me)?|{_TONGUE} please",
-        ),
-        ("interests", False, f"我{_HOW}对{_VALUE}{_HOW}(?:不再?|没有?)(?:太|怎么|什么)?感?兴趣"),
-        ("interests", False, f"我{_HOW}(?:不再?(?:太|怎么)?(?:喜欢|关注|爱|想(?=聊))|讨厌){_VALUE}"),
-        (
-            "interests",
-            False,
-            f"i(?: {_VERY}(?:don't|do not|no longer) {_VERY}(?:like|enjoy|follow|care about)"
-            f"|(?:'m| am) (?:not|no longer) {_VERY}(?:interested in|into)| hate) {_TALK}{_VALUE}",
-        ),
-        ("interests", True, f"我{_HOW}对{_VALUE}{_HOW}[感有]兴趣|我的(?:兴趣|爱好|兴趣爱好)[是有]{_VALUE}"),
-        ("interests", True, f"我{_HOW}(?:喜欢|热爱|爱好|爱(?=聊)|在?关注){_VALUE}"),
-        (
-            "interests",
-            True,
-            f"(?:i {_VERY}(?:like|love|enjoy)|i(?:'m| am) {_VERY}(?:interested in|into)"
-            f"|my (?:interests|hobbies) are|my hobby is) {_TALK}{_VALUE}",
-        ),
-    )
-]
-
 _SENTENCE = re.compile(r"(?:[^。！!？?；;\n.]|\.(?! |$))+[？?]?")
 _CLAUSE_BREAK = re.compile(
     r"，|(?<=[^\x00-\x7f]), ?|(?<=[^\x00-\x7f]) +(?=[我叫请别说用也])"
+    r"|(?:(?<=^我叫..)|(?<=^叫我..))(?=我[喜对关])"
     r"|(?:,| and| but) (?=(?:and |but )?(?:i|i'm|my|call|please|speak|don't|you|how|what|can|nice|thanks)\b)",
     re.IGNORECASE,
 )
@@ -106,12 +41,28 @@ _NOT_THEIR_OWN = re.compile(
 )
 _QUESTION = re.compile(r"[？?]$|[吗么呢]$|什么(?!兴趣)|啥|哪|谁|是不是|怎么(?![感关喜])")
 _NOT_A_SUBJECT = re.compile(
-    r"[你您他她它这那我的得]|^[上过着了是在]|一下|[不没]|就好|^(?:聊天?|说话)$|"
+    r"[你您他她它这那我的得]|^[上过着了是在]|一下|[不没]|就好|^(?:聊天?|说话)$|回[答复]|[一二两三四五几\d][个条]|"
     r"^(?:to|how|what|when|the|a|an|so|being|where)\b"
     r"|\b(?:it|that|this|these|those|you|your|them|him|her|me"
-    r"|not|but|because|is|are|one|number|both|all)\b|^#?\d+$",
+    r"|not|but|because|is|are|one|number|both|all|answers|replies|first|second|last)\b|^#?\d+$",
     re.IGNORECASE,
 )
+
+
+@cache
+def _rules() -> list[tuple[str, bool, re.Pattern[str]]]:
+    """Each rule of resources/words/facts.toml: its kind, whether it is a statement, and its pattern."""
+    table = resources.read_table("words/facts")
+    parts = table["parts"] | {"surnames": SURNAMES}
+
+    def expand(pattern: str) -> str:
+        return re.sub(r"<([a-z]+)>", lambda name: expand(parts[name[1]]), pattern)
+
+    return [
+        (kind, group == "statements", re.compile(expand(f"<opening>(?:{pattern})<closing>"), re.IGNORECASE))
+        for group, rules in table["rules"].items()
+        for kind, _, pattern in rules
+    ]
 
 
 def facts_in(message: str) -> list[Fact]:
@@ -133,9 +84,9 @@ def facts_in(message: str) -> list[Fact]:
 def _facts_in_clause(clause: str) -> Iterator[Fact]:
     if _QUESTION.search(clause) or MASK in clause or len(clause) > 200:
         return
-    for kind, holds, pattern in _PATTERNS:
+    for kind, holds, pattern in _rules():
         if found := pattern.fullmatch(clause):
-            value = next(filter(None, found.groups())).strip(" \"'“”「」")
+            value = found[1].strip(" \"'“”「」")
             if kind == "language":
                 yield Fact("language", _LANGUAGE_NAMES[language_code(value) or "zh"], holds)
             elif kind == "interests":
@@ -155,6 +106,8 @@ def _subjects(listed: str) -> list[str]:
         re.sub(r"(?:方面|相关|类)?(?:的?(?:话题|内容|文章))?$", "", part.strip())
         for part in re.split(r"、|,? and |,", text)
     ]
+    if len(words) == 1 and is_chinese(text) and word_class(words[0]).startswith("a"):
+        return []  # "我喜欢简洁" is a taste, not a subject
     characters, english_words = _LONGEST_INTEREST
     too_long = any(
         len(p.split()) > english_words if p.isascii() else len(re.sub("[ -~]", "", p)) > characters

@@ -14,6 +14,7 @@ from blog_topics.repeats.words import key_words
 from blog_topics.report import describe_preferences, describe_verdict
 
 _EXAMPLES = 3
+_CLOSELY = 0.75
 
 
 class Listener(Protocol):
@@ -50,9 +51,12 @@ def reply(
             return say("chat.nothing_to_forget", target=intent.value)
         case "thanks":
             return say("chat.welcome")
-        case "generate":
+        case "generate" | "more":
             refers_back = re.fullmatch(r"[这那]个?(?:方向)?|this|that|it", intent.value)
-            outcome = assistant.generate(_last_subject(earlier, preferences) if refers_back else intent.value)
+            direction = _last_subject(earlier, preferences) if refers_back else intent.value
+            if intent.kind == "more":
+                direction = assistant.memory.run(None).direction or ""
+            outcome = assistant.generate(direction)
             listener.show_outcome(outcome)
             return say("chat.generated", count=len(outcome.topics))
         case "adopt":
@@ -60,8 +64,12 @@ def reply(
             return say("done.adopted", title=assistant.memory.mark("adopted", [number])[0])
         case "check" if intent.value:
             verdict = assistant.check([intent.value])[0]
-            related = [] if verdict.repeat else _related(assistant, intent.value)
-            return "\n".join([describe_verdict(verdict), *related])
+            # "我写过红烧肉吗" asks about a subject, so related posts are a yes even where no title repeats.
+            posts = [] if verdict.repeat else _related_posts(assistant, Direction(intent.value), _CLOSELY)
+            return "\n".join(_listing("chat.related_only", posts)) or describe_verdict(verdict)
+        case "published":
+            titles = [post.title for post in assistant.published()]
+            return "\n".join(_listing("chat.published", titles)) or say("notice.nothing_published")
         case "discuss" | "resume":
             subject = intent.value or _last_subject(earlier, preferences)
             if not subject:
@@ -95,10 +103,14 @@ def _last_subject(earlier: list[Message], preferences: Preferences) -> str:
 
 def _related(assistant: Assistant, subject: str) -> list[str]:
     direction = Direction(subject)
-    posts = [post.title for post in assistant.published()[-5000:] if direction.fit_of_post(post) >= FITS]
     ideas = [idea.text for idea in assistant.ideas() if direction.fit_of_idea(idea) >= FITS]
-    lines = []
-    for key, texts in (("chat.related_posts", posts), ("chat.related_ideas", ideas)):
-        if texts:
-            lines += [say(key, count=len(texts)), *(f"- {text}" for text in texts[-_EXAMPLES:])]
-    return lines
+    posts = _related_posts(assistant, direction, FITS)
+    return _listing("chat.related_posts", posts) + _listing("chat.related_ideas", ideas)
+
+
+def _related_posts(assistant: Assistant, direction: Direction, least_fit: float) -> list[str]:
+    return [post.title for post in assistant.published() if direction.fit_of_post(post) >= least_fit]
+
+
+def _listing(heading: str, texts: list[str]) -> list[str]:
+    return [say(heading, count=len(texts)), *(f"- {text}" for text in texts[-_EXAMPLES:])] if texts else []

@@ -20,6 +20,7 @@ MOST_CALLS_IN_A_ROUND = 4
 
 _LISTED = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.、)）])\s*(.+)$", re.MULTILINE)
 _MARKED = re.compile(r'《([^《》]+)》|「([^「」]+)」|“([^“”]+)”|"([^"\n]+)"|\*\*([^*\n]+)\*\*')
+_ABOUT_AN_OLD_POST = re.compile(r"(?<!没)(?<!没有)[写发]过|已经?发[布表]|already|you wrote", re.IGNORECASE)
 _TITLE_LENGTHS = range(4, 150)
 
 
@@ -94,6 +95,7 @@ def _request_for_tools(reply: Reply) -> Message:
 
 def _repeats_among(assistant: Assistant, answer: str, from_tools: str) -> list[str]:
     """A model may offer titles without calling a tool, so whatever it lists or quotes is checked here."""
+    answer = "\n".join(line for line in answer.splitlines() if not _ABOUT_AN_OLD_POST.search(line))
     marked = ["".join(groups) for groups in _MARKED.findall(answer)]
     listed = [item for item in _LISTED.findall(answer) if not _MARKED.match(item)]
     titles = [

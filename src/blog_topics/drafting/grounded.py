@@ -17,11 +17,16 @@ _WORTH_REVISITING_DAYS = range(_YEAR_DAYS, 8 * _YEAR_DAYS)
 _POSTS_FOR_A_GUIDE = 6
 
 _NOTE_TO_SELF = re.compile(
-    r"\s+\([^()]*\)$|\s*（[^（）]{4,}）$"
+    r"^(?:todo\b[:： ]*|(?:想|打算|可以|要)?写(?:写|一下|一篇)|(?:maybe )?(?:write|(?:a )?post) about )+ *"
+    r"|\s+\([^()]*\)$|\s*（[^（）]{4,}）$"
     r"|[，,！!；;…]+\s*(?:记得|回头|得先|待(?=[写补查定])|改天|有空|以后再|一直没|列个"
     r"|maybe\b|todo\b|later\b|remember to|need to).*"
     r"|\s+(?:once|when|if) (?:we|i)\b.*",
     re.IGNORECASE,
+)
+# What belongs to a number that it follows: "期）", or " of 3)" with the total.
+_CLOSING = re.compile(
+    r"(?: ?(?:of|/) ?(\d+))? ?(?:[期篇章讲講课課集弹彈辑輯届屆季话話回节節]|部分)? ?[)）\]】]?"
 )
 _ENDED = re.compile(
     r"完结|终篇|终章|最终|大结局|[(（]完[)）]|\b(?:final|finale|conclusion|the end)\b", re.IGNORECASE
@@ -90,9 +95,10 @@ def _next_part(series: list[tuple[Instalment, Post]], today: date, book: Phraseb
         or not part.before.rstrip()[-1:].isalnum()
         or "第" in part.before
     )
-    if not following or is_dormant or not counts_up or _ENDED.search(last.title):
-        return None
     closing = _CLOSING.match(part.after)
+    has_ended = _ENDED.search(last.title) or (closing and closing[1] and part.number >= int(closing[1]))
+    if not following or is_dormant or has_ended or not counts_up:
+        return None
     tail = closing[0] if closing and _has_words(part.before) else _name_after(part)
     covered = list(dict.fromkeys(filter(None, (_subtitle(earlier) for earlier, _ in series))))[-5:]
     return Topic(
@@ -121,9 +127,6 @@ def _next_year(series: list[tuple[Instalment, Post]], today: date, book: Phraseb
         source=last.title,
         kind="sequel",
     )
-
-
-_CLOSING = re.compile(r" ?(?:[期篇章讲講课課集弹彈辑輯届屆季话話回节節]|部分)? ?[)）\]】]?")
 
 
 def _has_words(before: str) -> bool:

@@ -17,7 +17,7 @@ from blog_topics.subjects import Subject, neglected, subjects_of
 
 RESTING_RUNS = 3  # before a grounded topic that was shown, but not adopted, may return
 _MOST_OF_A_KIND = 2  # sequels or revisits in one run
-_OTHER_IDEAS = 2
+_OTHER_IDEAS = 1
 _CENTRAL = 0.75  # the fit of a post that belongs in a reading guide
 _LATEST_POSTS = 5000
 
@@ -61,7 +61,7 @@ class _Planner:
         if ideas or posts:
             return Plan(own + prompts, nothing_fits=False)
 
-        # The direction was asked for, so it leads, and a few other open ideas close the list.
+        # The direction was asked for, so it leads, and another open idea closes the list.
         others = [grounded.from_idea(idea, self.book, fits=False) for idea in self.blog.ideas if idea.is_item]
         unwritten = (topic for topic in self._available(others) if not published.has(topic.title))
         lead = TOPICS_PER_RUN - _OTHER_IDEAS

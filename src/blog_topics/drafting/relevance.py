@@ -19,7 +19,7 @@ _HEADING_BREAK = re.compile(r"[/+&、]| and ")
 _WISH = re.compile(
     r"^(?:请|帮我|给我|我)*(?:想要?|打算|准备)?(?:写写|聊聊|谈谈|写(?:一?[点些篇]|几篇)|(?<=想)写(?!作))(?:关于|有关)?"
     r"|^(?:关于|有关|如何|怎么|怎样)"
-    r"|(?:方面|相关)?的(?:文章|选题|内容|话题|博客)$|方面$|相关$"
+    r"|(?:方面|相关)?的(?:文章|选题|内容|话题|博客)$|(?:方面|相关)的?$|(?<![目真])的$|该?怎么办[？?]?$"
     r"|^(?:i(?: want|'d like| would like) to write |write )?"
     r"(?:something |a post |posts |topics |ideas )?(?:about|on) ",
     re.IGNORECASE,
@@ -49,6 +49,7 @@ class _Group(NamedTuple):
     names: list[str]
     parts: list[str]
     field: str | None
+    broad: bool
 
 
 class Direction:
@@ -67,7 +68,7 @@ class Direction:
         named = [
             (own.text.rfind(phrase) + len(phrase), phrase in group.names, group.field)
             for group in _groups()
-            for phrase in filter(own.has, group.names + group.parts)
+            for phrase in filter(own.has, group.names + ([] if group.broad else group.parts))
             if group.field
         ]
         self.field = max(named)[2] if named else None
@@ -115,6 +116,6 @@ def _groups() -> list[_Group]:
         return [entry if is_chinese(entry) else " ".join(split_words(entry)) for entry in entries]
 
     return [
-        _Group(phrases(entry["names"]), phrases(entry.get("parts", "")), entry.get("field"))
+        _Group(phrases(entry["names"]), phrases(entry.get("parts", "")), entry.get("field"), "broad" in entry)
         for entry in resources.read_table("planner/subjects")["subject"]
     ]

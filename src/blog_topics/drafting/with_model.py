@@ -14,6 +14,7 @@ _TITLE_CHARS = 200
 _FIELD_CHARS = 500
 _OUTLINE_POINTS = 8
 _MOST_CANDIDATES = 20
+_WRAPPED = re.compile(r"《([^《》]+)》|\*\*([^*]+)\*\*")
 _PLACEHOLDER = re.compile(r"[\W\d_]*|(?:the post's )?title|string|null|none|标题", re.IGNORECASE)
 
 _TEXT = {"type": "string", "maxLength": 120}
@@ -72,7 +73,9 @@ def read_topics(reply: Reply) -> list[Topic] | None:
 
 def _topic(item: Any) -> Topic | None:
     fields = item if isinstance(item, dict) else {"title": item}
-    title = _text(fields.get("title")) or ""
+    title = re.sub(r"^(?:\d\d?[.)] |\d\d?、|#+ )", "", _text(fields.get("title")) or "")
+    if wrapped := _WRAPPED.fullmatch(title):
+        title = wrapped[1] or wrapped[2]
     if len(title) > _TITLE_CHARS or _PLACEHOLDER.fullmatch(title):
         return None
     outline = fields.get("outline")

@@ -126,6 +126,7 @@ def _reason_to_skip(name: PurePosixPath, fields: Fields, body: str, post_folder:
         or (stem in ("index", "readme") and not folders)
         or kinds & {"page", "home", *_PAGE_NAMES}
         or (own_name in _PAGE_NAMES and (len(folders) <= 1 or not _date(name, fields)))
+        or (post_folder == "content" and folders == ["content"] and not _date(name, fields))
         or (post_folder and not name.is_relative_to(post_folder) and "_posts" not in name.parts)
     )
     if is_page:

@@ -31,6 +31,10 @@ _NAMES = {
     "tags": ("tags", "tag", "标签", "標籤", "categories", "category", "分类", "分類", "keywords", "关键词"),
     "status": ("status", "状态", "狀態", "ispublished", "draft", "草稿"),
 }
+_UNPUBLISHED = re.compile(
+    r"(?:auto-)?draft|pending|private|future|scheduled|trash|false|unpublished|idea|to ?do|planned|writing"
+    r"|in progress|草稿|[未待](?:发布?|写)|写作中|构思中?|想法"
+)
 _QUALIFIERS = ("", "post", "article", "blog", "文章", "博文", "内容", "创建")
 
 
@@ -67,18 +71,11 @@ class Columns:
         status, position = row.status.lower(), self._positions["status"]
         if position is not None and self._names[position].endswith(("draft", "草稿")):
             return status in ("true", "yes", "1", "是")
-        return status in _UNPUBLISHED
+        return _UNPUBLISHED.fullmatch(status) is not None
 
     def _find(self, names: Iterable[str]) -> int | None:
         spellings = (qualifier + name for name in names for qualifier in _QUALIFIERS)
         return next((self._names.index(spelling) for spelling in spellings if spelling in self._names), None)
-
-
-_UNPUBLISHED = {"draft", "auto-draft", "pending", "private", "future", "scheduled", "trash", "false"} | {
-    "草稿",
-    "未发布",
-    "待发布",
-}
 
 
 def _is_furniture(cell: str) -> bool:

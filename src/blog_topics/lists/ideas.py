@@ -11,6 +11,9 @@ from blog_topics.privacy import mask_secrets
 from blog_topics.records import Idea
 
 _STRUCK = re.compile(r"~~.+?~~")
+_DONE = re.compile(
+    r"^(?:DONE\b|[Dd]one:|已[写发][完布]?[:： ]|[✅✔✓])|[✅✔✓]\W*$|[(（](?:已[写发][完布了]?|[Dd]one)[)）]$"
+)
 _LEAST_INDENT = 2  # one stray space does not make a line a child
 
 
@@ -23,7 +26,7 @@ def parse_ideas(text: str, complain: Complain) -> list[Idea]:
     for line in entry_lines(text, complain):
         cell = line.text if line.header is None else Columns(line.header).read(table_cells(line.text)).title
         ticked, written = inline.checkbox(cell)
-        closed = ticked or _STRUCK.match(written)
+        closed = ticked or _STRUCK.match(written) or _DONE.search(written)
         words = "" if closed else mask_secrets(inline.plain(_STRUCK.sub("", written)))
         if len(words) > limits.TITLE_CHARS:
             complain(line.number, say("reason.too_long", limit=limits.TITLE_CHARS))
@@ -41,4 +44,11 @@ def parse_ideas(text: str, complain: Complain) -> list[Idea]:
         parent = Idea(words, heading, is_item=line.is_item) if words else None
         if parent:
             ideas.append(parent)
-    return ideas
+    return [idea for entry in ideas for idea in _unless_a_label(entry)]
+
+
+def _unless_a_label(idea: Idea) -> list[Idea]:
+    """Under "- 吃的：", the indented lines are the ideas."""
+    if not idea.text.endswith((":", "：")):
+        return [idea]
+    return [Idea(note, idea.text[:-1]) for note in idea.notes]

@@ -23,7 +23,9 @@ _FENCE = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
 _HEADING = re.compile(r"[#＃]{1,6}(?:\s+(.*)|$)|#{2,6}(.*)|#([^\x00-\x7f]+)$")
 _RULE = re.compile(r"(?:[-*_=] *){3,}")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
-_BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*[:：]?")
+# Above a list, these are headings too: **八月**, "garden stuff:", 2024.
+_LABEL = re.compile(r"\*\*([^*]+)\*\*[:：]?|(.{1,40})[:：]|((?:19|20)\d\d)")
+_YEAR_LINE = re.compile(r"(?:19|20)\d\d ?年(?: ?\d\d? ?月)?")
 _BULLET = re.compile(r"[-*+－＊](?:\s+|$|(?=[^\x00-\x7f][^*]*$))|[•·●▪◦]\s*")
 _NUMBER = re.compile(
     r"(?:(\d{1,6})(?:[、)）]|[.．](?!\d))|[(（]\d{1,3}[)）]|[①-⑳]|[一二三四五六七八九十]{1,3}、)\s*"
@@ -106,9 +108,9 @@ def _heading(content: str, next_lines: list[str], in_paragraph: bool) -> str | N
     underline = next_lines[0].strip() if next_lines else ""
     if len(underline) >= 3 and set(underline) in ({"="}, {"-"}) and not in_paragraph:
         return content
-    if (bold := _BOLD_LINE.fullmatch(content)) and _marker("".join(next_lines).strip(), None)[0]:
-        return bold[1]
-    return None
+    if (label := _LABEL.fullmatch(content)) and _marker("".join(next_lines).strip(), None)[0]:
+        return label[1] or label[2] or label[3]
+    return content if _YEAR_LINE.fullmatch(content) else None
 
 
 def _without_code_and_comments(text: str, complain: Complain) -> list[str]:

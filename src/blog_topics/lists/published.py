@@ -21,7 +21,10 @@ _BREAK_TAG = re.compile(r"<br\s*/?>", re.IGNORECASE)
 # Slow to compile, so left as text until a line has a year in it.
 _WRAPPED_DATE = rf"[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}"
 _DATE_BEFORE = rf"(?:{_WRAPPED_DATE}(?!\()|({DATE})(?=[\s:：,，–—-]))[\s:：,，·»–—-]*(?=\S)"
-_DATE_AFTER = rf"(?:{_WRAPPED_DATE}|(?<=[\s,，–—])({DATE}))$"
+_NOT_IN_A_SENTENCE = (
+    r"(?i:(?<! on )(?<! of )(?<! to )(?<! for )(?<! since )(?<! until )(?<! after )(?<! before ))"
+)
+_DATE_AFTER = rf"(?:{_WRAPPED_DATE}|(?<=[\s,，–—]){_NOT_IN_A_SENTENCE}({DATE}))$"
 
 
 def parse_posts(text: str, complain: Complain) -> list[Post]:

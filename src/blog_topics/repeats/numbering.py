@@ -18,7 +18,7 @@ _NUMBER = rf"\d{{1,3}}|{_CHINESE}"
 _INSTALMENTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"[(（\[【] ?({_NUMBER}|[{_THIRDS}]|(?-i:[IVX]{{1,4}})) ?[篇集]?[)）\]】]",
+        rf"[(（\[【] ?({_NUMBER}|[{_THIRDS}]|(?-i:[IVX]{{1,4}})) ?[篇集]?(?:/\d\d?)?[)）\]】]",
         rf"第 ?(\d{{1,4}}|{_CHINESE}) ?(?:[期篇章讲講课課集弹彈辑輯届屆季话話回节節]|部分)",
         r"\b(?:part|pt|vol|volume|episode|ep|chapter|lesson|issue|no|day|week|season)\.? ?"
         rf"(\d{{1,4}}|(?:{'|'.join(_ENGLISH)}|(?-i:[IVX]{{1,4}}))\b)",
@@ -32,7 +32,10 @@ _INSTALMENTS = [
     )
 ]
 YEAR = re.compile(r"(?<![\d.])((?:19|20)\d\d)(?!\d| ?[个条元块字公米次份张人名位种篇本])")
-_PERIOD = re.compile(rf"(?<!\d)(\d\d?|{_CHINESE}) ?月(?!饼)|第({_NUMBER}) ?[周天年]|\bq([1-4])\b")
+_PERIOD = re.compile(rf"(?<!\d)(\d\d?|{_CHINESE}) ?(?:个?月(?!饼)|岁)|第({_NUMBER}) ?[周天年]|\bq([1-4])\b")
+_MONTH = re.compile(
+    r"\b(january|february|march|april|may|june|july|august|september|october|november|december)\b"
+)
 # A name and the number right after it, unless that number counts something: "Vue 3", not "PPT 5 个技巧".
 _VERSION = re.compile(
     r"([a-z][a-z+#]*?)[ -]?v?(\d{1,3}(?:\.\d+)*)(?![\d.]| ?[个条种款招步天分小大件次张份岁年月%])"
@@ -69,7 +72,7 @@ class Instalment:
 class Numbering:
     part: int | None
     years: frozenset[str]
-    periods: frozenset[int]
+    periods: frozenset[int | str]  # months, weeks and ages
     versions: dict[str, str]
 
     @classmethod
@@ -84,7 +87,9 @@ class Numbering:
         return cls(
             part=instalment.number if instalment else None,
             years=frozenset(YEAR.findall(folded)),
-            periods=frozenset(_read("".join(groups)) for groups in _PERIOD.findall(folded)),
+            periods=frozenset(
+                [*(_read("".join(groups)) for groups in _PERIOD.findall(folded)), *_MONTH.findall(folded)]
+            ),
             versions=versions,
         )
 

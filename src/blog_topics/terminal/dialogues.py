@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem
 from blog_topics.memory import Mark
-from blog_topics.messages import say
+from blog_topics.messages import say, section
 from blog_topics.records import Outcome
 from blog_topics.terminal import display
 from blog_topics.terminal.console import Terminal
@@ -50,8 +50,8 @@ def clear_memory(assistant: Assistant, terminal: Terminal, *, yes: bool = False)
 
 
 def undo(assistant: Assistant, terminal: Terminal) -> None:
-    assistant.memory.undo()
-    terminal.print(say("done.undone"), "green")
+    parts = [section("memory").get(key, key) for key in assistant.memory.undo()]
+    terminal.print(say("done.undone", parts=say("label.comma").join(parts)), "green")
 
 
 def import_archive(
