@@ -1,4 +1,7 @@
+import os
 import socket
+import subprocess
+import sys
 
 import cases
 import pytest
@@ -7,7 +10,7 @@ from blog_topics.errors import Problem
 from blog_topics.repeats import scoring, semantic
 from blog_topics.repeats.archive import Archive
 from conftest import needs
-from scripted_server import ScriptedServer
+from scripted_server import ScriptedServer, refuses, repeats
 
 
 def flagged(folder, embedder=None):
@@ -131,3 +134,28 @@ def test_vectors_are_cached_follow_edits_and_may_be_damaged(blog, monkeypatch):
     blog.publish("如何写会议记录", *others)
     next(blog.root.glob("data/.cache/vectors-*")).write_bytes(b"PK\x03\x04 broken")
     assert check() == ("如何写会议记录", True)
+
+
+def test_the_bench_measures_the_review_and_never_passes_off_a_failed_one(blog, server):
+    def bench():
+        command = [
+            sys.executable,
+            cases.BENCH / "repeats.py",
+            cases.HELD_OUT,
+            "--review",
+            "--workspace",
+            blog.root,
+        ]
+        return subprocess.run(
+            command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
+        )
+
+    server.script = [refuses(401)]
+    failed = bench()
+    assert (failed.returncode, "Local check" in failed.stdout, "Reviewed" in failed.stdout) == (
+        1,
+        True,
+        False,
+    )
+    server.script = [repeats()]
+    assert "| Reviewed by scripted |" in bench().stdout
