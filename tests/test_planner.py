@@ -26,6 +26,12 @@ def test_three_runs_give_fifteen_topics(blog, direction):
     assert not any(re.search(r"\d|[{}]", title) for title in titles)
 
 
+def test_a_direction_that_is_already_a_post_gets_follow_ups_that_show_it(blog):
+    blog.publish("How to Crate Train a Puppy")
+    topics = blog.json("generate", "crate training a puppy").json["topics"]
+    assert [topic["nearest"] for topic in topics] == ["How to Crate Train a Puppy"] * 5
+
+
 def test_a_direction_can_run_dry_and_is_never_padded(blog):
     statuses = [blog.run("generate", "篆刻").status for _ in range(5)]
     assert (statuses, len(blog.outputs), len(blog.memory["history"])) == ([0, 0, 0, 0, 3], 4, 4)

@@ -84,11 +84,14 @@ def test_surface_variants_are_certain(variant):
         ("iPhone 15 拍照体验", "iPhone 16 拍照体验"),
         ("Allotment Diary: March 2026", "Allotment Diary: April 2026"),
         ("宝宝6个月辅食食谱", "宝宝8个月辅食食谱"),
+        ("Python 入门", "Python 装饰器详解"),
+        ("Python 入门", "Python：遇到看不懂的报错怎么排查？"),
+        ("Sourdough for Beginners", "Why is my sourdough gummy"),
         ("C++ 入门", "C# 入门"),
         ("🎉", "🎄"),
     ],
 )
-def test_a_new_part_year_version_or_name_is_new(old, new):
+def test_a_new_part_year_version_name_or_question_is_new(old, new):
     assert not Archive([old]).has(new)
 
 

@@ -109,6 +109,7 @@ def _next_part(series: list[tuple[Instalment, Post]], today: date, book: Phraseb
         if covered[1:]
         else [],
         source=last.title,
+        nearest=last.title,
         kind="sequel",
     )
 
@@ -125,6 +126,7 @@ def _next_year(series: list[tuple[Instalment, Post]], today: date, book: Phraseb
         why=book.text("yearly_why", count=len(series), source=last.title),
         outline=[book.text("yearly_compare", source=last.title)],
         source=last.title,
+        nearest=last.title,
         kind="sequel",
     )
 
@@ -155,6 +157,7 @@ def revisit(post: Post, today: date, book: Phrasebook) -> Topic | None:
                 angle=book.angle("revisit"),
                 why=book.text("revisit_why", source=post.title, date=post.date, sign=sign[0]),
                 source=post.title,
+                nearest=post.title,
                 kind="revisit",
             )
     return None

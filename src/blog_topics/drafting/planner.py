@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 
@@ -57,7 +57,7 @@ class _Planner:
         guide = grounded.guide(self._own_spelling(direction.subject), central, self.book)
         if guide and is_name(direction.subject):
             own += self._available([guide])
-        prompts = self._prompts(direction)
+        prompts = _beyond_what_is_written(self._prompts(direction), direction, published)
         if ideas or posts:
             return Plan(own + prompts, nothing_fits=False)
 
@@ -151,6 +151,15 @@ class _Planner:
             ranks[topic.title] = (turns[topic.angle] + (liking < 0), -liking)
             turns[topic.angle] += 1
         return sorted(fresh, key=lambda topic: ranks[topic.title])
+
+
+def _beyond_what_is_written(prompts: list[Topic], direction: Direction, published: Archive) -> list[Topic]:
+    """Where the direction is itself a published post, its prompts are follow-ups, and show that post."""
+    written = published.closest(direction.subject)
+    if not written or not written.repeat:
+        return prompts
+    follow_ups = [replace(topic, nearest=written.title) for topic in prompts]
+    return sorted(follow_ups, key=lambda topic: published.has(topic.title))
 
 
 def _each_question_once(prompts: list[Topic]) -> list[Topic]:

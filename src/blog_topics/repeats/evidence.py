@@ -7,10 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from blog_topics.repeats.numbering import Numbering
-from blog_topics.repeats.words import fold, letters, split_words, without_labels, word_class
+from blog_topics.repeats.words import fold, letters, same_meaning, split_words, without_labels, word_class
 from blog_topics.text import is_chinese
 
 _CLAUSE_BREAK = re.compile(r"[,:;?!|。—–()【】\[\]…]|\s-\s|\.\s")
+_LABEL = re.compile(r"[^,?!]+?[:|]")
 _SHARED_CHARACTERS = 0.6  # 瘦身 and 变瘦 are related, but not the same word
 _SHARED_PREFIX = 0.8  # config and configur(ation)
 
@@ -25,11 +26,12 @@ class Title:
         self.unlabelled = letters(without_labels(folded))
         self.numbering = Numbering.of(text)
         self.clauses = [words for clause in _CLAUSE_BREAK.split(folded) if (words := split_words(clause))]
+        self.has_label = _LABEL.match(folded) is not None and len(self.clauses) > 1
         self.weights = {word: weigh(word) for clause in self.clauses for word in clause}
 
     def presence(self, word: str) -> float:
         """How fully this title contains another title's word, from 0 to 1."""
-        if word in self.weights:
+        if not same_meaning(word).isdisjoint(self.weights):
             return 1.0
         if is_chinese(word):
             if word in self.letters:
@@ -43,6 +45,7 @@ class Evidence(NamedTuple):
     old_covered: float  # the share of the old title that the new one contains
     old_clause_covered: float  # the same for each title's main clause, so that a hook dilutes nothing
     new_clause_covered: float
+    new_covered: float
     shared: float  # how much the two have in common, as an amount
     old_word_missing: float  # the weightiest word of the old title that the new one lacks
     word_swapped: float  # one word in place of another: "Why cookies spread", "Why cookies crack"
@@ -65,6 +68,17 @@ class _Side:
 
     def main_clause(self) -> set[str]:
         return max(map(set, self.title.clauses), key=self.amount, default=set())
+
+    def claim(self) -> set[str]:
+        """The main clause of a new title. In "Python: decorators", the label alone claims nothing."""
+        main, clauses = self.main_clause(), self.title.clauses
+        if (
+            self.title.has_label
+            and main == set(clauses[0])
+            and all(self.found[word] for word in main if self.title.weights[word])
+        ):
+            return main.union(*clauses[1:])
+        return main
 
     def gaps(self) -> dict[tuple[str, str], float]:
         """The missing words' weights, filed under the word that each stands beside."""
@@ -92,7 +106,8 @@ def compare(new_title: Title, old_title: Title) -> Evidence:
     return Evidence(
         old_covered=old.share(old.found),
         old_clause_covered=old.share(old.main_clause()),
-        new_clause_covered=new.share(new.main_clause()),
+        new_clause_covered=new.share(new.claim()),
+        new_covered=new.share(new.found),
         shared=math.log1p(min(new.amount(new.found), old.amount(old.found))),
         old_word_missing=max(old.missing.values(), default=0),
         word_swapped=max((min(gap, old_gaps.get(place, 0)) for place, gap in new_gaps.items()), default=0),

@@ -70,9 +70,8 @@ class Screen:
             self.dropped.append(objection)
         elif self.missing:
             match = self.published.closest(topic.title)
-            if topic.kind in ("sequel", "revisit"):
-                topic.nearest = topic.source
-            elif match and match.score >= (scoring.REPEAT if _is_templated(topic) else scoring.RELATED):
+            # A template's own words make a weak likeness meaningless.
+            if match and match.score >= scoring.RELATED and not _is_templated(topic):
                 topic.nearest = match.title
             self.kept.append(topic)
 
@@ -82,13 +81,12 @@ class Screen:
             if mentions(fold(title), fold(entry)):
                 return Dropped(title, "avoid", entry)
 
-        templated = _is_templated(topic)
-        own_source = topic.source if topic.kind in ("sequel", "revisit") else None
-        match = self.published.closest(title, ignoring=own_source)
-        if match and match.score >= (scoring.SURE if templated else threshold):
+        # The planner names the post that a topic builds on, which it cannot be a repeat of.
+        match = self.published.closest(title, ignoring=topic.nearest)
+        if match and match.score >= threshold:
             return Dropped(title, "published", match.title)
 
-        threshold = scoring.SAME if templated else threshold
+        threshold = scoring.SAME if _is_templated(topic) else threshold
         match = self._earlier.closest(title, ignoring=title if topic.returning else None)
         if match and match.score >= threshold:
             return Dropped(title, self._reasons[match.title], match.title)

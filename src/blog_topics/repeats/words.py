@@ -73,6 +73,11 @@ def _listed(name: str) -> frozenset[str]:
     return frozenset(word if is_chinese(word) else _stem(word) for word in words)
 
 
+def same_meaning(word: str) -> frozenset[str]:
+    """The words that stand for this one, itself included."""
+    return _listed("beginner") if word in _listed("beginner") else frozenset([word])
+
+
 def word_class(word: str) -> str:
     return _chinese.tag(word, False)[0][1]
 
@@ -82,6 +87,8 @@ def substance(word: str) -> float:
     """How much a word tells about a title's subject in the language at large, from 0 to 1."""
     if word in _listed("framing"):
         return 0.0
+    if word in _listed("beginner"):
+        return 0.5
     if word[0].isdigit():
         return 0.3
     if not is_chinese(word):
