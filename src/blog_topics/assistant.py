@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from blog_topics import report, sample, tools
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.memory import Memory
-from blog_topics.messages import say
+from blog_topics.messages import say, with_commas
 from blog_topics.privacy import mask_secrets
-from blog_topics.records import TOPICS_PER_RUN, Blog, Idea, Outcome, Post, Usage, Verdict
+from blog_topics.records import TOPICS_PER_RUN, Blog, Idea, Outcome, Post, Usage, Verdict, newest_first
 from blog_topics.settings import Settings
 from blog_topics.text import clean, typed_line
 from blog_topics.workspace import Workspace
@@ -94,7 +94,7 @@ class Assistant:
         from blog_topics.drafting.relevance import Direction
         from blog_topics.repeats.archive import Archive
 
-        posts = {post.title: post for post in Blog(posts=self._read_published()).newest_posts()}
+        posts = {post.title: post for post in newest_first(self._read_published())}
         if not (subject := typed_line(subject)):
             return list(posts.values())[:most]
         nearest = Archive(posts, self._embedder()).related(Direction(subject).with_synonyms(), most)
@@ -140,7 +140,7 @@ class Assistant:
         counts = {name: len(part) for name, part in vars(blog).items()}
         self.reporter.notice(say("notice.loaded", **counts))
         if files := sample.files_in_use(blog):
-            self.reporter.notice(say("notice.sample", files=say("label.comma").join(files)))
+            self.reporter.notice(say("notice.sample", files=with_commas(files)))
         return blog
 
     def _draft_offline(self, blog: Blog, screen: Screen, outcome: Outcome, today: date) -> None:

@@ -10,8 +10,8 @@ from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem, as_problem
 from blog_topics.memory import Mark
 from blog_topics.memory_format import LIST_PREFERENCES, TEXT_PREFERENCES, as_text
-from blog_topics.messages import say, section
-from blog_topics.records import Blog, Run
+from blog_topics.messages import say, section, with_commas
+from blog_topics.records import Run, newest_first
 from blog_topics.terminal import dialogues, display
 from blog_topics.terminal.console import Terminal
 from blog_topics.text import plain_width
@@ -61,7 +61,7 @@ class Menu:
     def _welcome(self) -> None:
         self.memory.create_if_missing()
         if files := sample.untouched_files(self.assistant.workspace):
-            self.terminal.notice(say("notice.sample", files=say("label.comma").join(files)))
+            self.terminal.notice(say("notice.sample", files=with_commas(files)))
 
     def _choose(self) -> Callable[[], object] | None:
         actions = {str(number): action for number, action in enumerate(self._choices.values(), 1)}
@@ -160,7 +160,7 @@ class Menu:
             self.memory.update_preferences({key: None if answer == "-" else items})
 
     def published(self) -> None:
-        everything = waiting = Blog(posts=self.assistant.published()).newest_posts()
+        everything = waiting = newest_first(self.assistant.published())
         if everything:
             self.terminal.print(say("list.published", count=len(everything)), "bold")
         while everything:
@@ -172,7 +172,7 @@ class Menu:
             if answer in _BACK:
                 return
             if answer.lower() != "n" or not waiting:
-                waiting = Blog(posts=self.assistant.published(answer)).newest_posts()
+                waiting = newest_first(self.assistant.published(answer))
                 self.terminal.print(say("list.found", count=len(waiting), search=answer), "bold")
 
     def check(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from blog_topics import limits
 from blog_topics.dates import parse_date
-from blog_topics.messages import say
+from blog_topics.messages import say, with_commas
 from blog_topics.privacy import mask_secrets, names_secret
 from blog_topics.records import Preferences, Run
 from blog_topics.text import one_line
@@ -110,7 +110,7 @@ def preference_lines(preferences: Preferences) -> list[str]:
 def as_text(value: Any) -> str:
     """Any preference on one line."""
     if isinstance(value, list):
-        return say("label.comma").join(map(as_text, value))
+        return with_commas(map(as_text, value))
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
 
 

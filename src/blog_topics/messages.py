@@ -1,6 +1,6 @@
 """Everything the program says, looked up in the catalogue of the current language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -30,3 +30,7 @@ def say(key: str, /, **values: object) -> str:
     """The message `section.name`, with its blanks filled."""
     section_name, name = key.split(".")
     return section(section_name)[name].format(**values)
+
+
+def with_commas(items: Iterable[str]) -> str:
+    return say("label.comma").join(items)

@@ -25,6 +25,11 @@ class Post:
         return {"title": self.title, "date": self.date, "tags": list(self.tags)}
 
 
+def newest_first(posts: list[Post]) -> list[Post]:
+    """Without dates, the end of the list is taken to be the newest."""
+    return sorted(posts, key=lambda post: post.date or "")[::-1]
+
+
 @dataclass
 class Idea:
     text: str
@@ -96,10 +101,6 @@ class Blog:
     history: list[Run] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     ideas: list[Idea] = field(default_factory=list)
-
-    def newest_posts(self) -> list[Post]:
-        """Newest first. Without dates, the end of the list is taken to be the newest."""
-        return sorted(self.posts, key=lambda post: post.date or "")[::-1]
 
 
 @dataclass

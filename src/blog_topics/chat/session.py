@@ -10,7 +10,7 @@ from blog_topics.chat.with_model import converse
 from blog_topics.drafting.language import language_code
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.limits import MESSAGE_CHARS
-from blog_topics.messages import say
+from blog_topics.messages import say, with_commas
 from blog_topics.privacy import holds_secret, mask_secrets
 from blog_topics.records import Message
 from blog_topics.report import preference_name
@@ -32,8 +32,10 @@ class Session:
             self._reporter.warn(say("chat.secret_masked"))
         text = mask_secrets(one_line(typed))
         intent = intent_of(text)
-        with messages.speaking(self._language(text)):
-            if intent.kind == "forget" and (answer := self._forget(intent.value)):
+        if intent.kind == "forget":
+            with messages.speaking(self._language(text)):
+                answer = self._forget(intent.value)
+            if answer:
                 self._listener.stream(answer)
                 return  # without keeping the request, which names what is to be forgotten
 
@@ -95,7 +97,7 @@ class Session:
             self._memory.update_preferences(changes)
         self._memory.forget_messages(words, joins_last_change=bool(changes))
         self._messages = kept
-        return say("chat.forgotten", what=say("label.comma").join(words))
+        return say("chat.forgotten", what=with_commas(words))
 
 
 def _acknowledge(facts: list[Fact]) -> str:

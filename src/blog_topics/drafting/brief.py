@@ -7,7 +7,7 @@ from blog_topics.drafting.language import topic_language
 from blog_topics.drafting.relevance import Direction
 from blog_topics.llm.budget import bullets, estimate_tokens, line_tokens, take
 from blog_topics.memory_format import preference_lines
-from blog_topics.records import RECENT_RUNS, Blog, Dropped, Message, Topic
+from blog_topics.records import RECENT_RUNS, Blog, Dropped, Message, Topic, newest_first
 from blog_topics.repeats.archive import Archive
 from blog_topics.repeats.screen import Screen
 from blog_topics.sequences import in_turns
@@ -67,7 +67,7 @@ def _share_out(lists: dict[str, list[str]], tokens: float) -> dict[str, list[str
 def _titles(blog: Blog, focus: str, published: Archive, budget: int) -> list[str]:
     """The related and the recent in turns, so that any first part of the list has both."""
     most = budget // _TOKENS_IN_A_SHORT_TITLE
-    recent = [post.title for post in blog.newest_posts()]
+    recent = [post.title for post in newest_first(blog.posts)]
     related = published.related(Direction(focus).with_synonyms(), most) if focus else []
     return list(dict.fromkeys(in_turns(related, recent[:most])))
 

@@ -10,7 +10,7 @@ from blog_topics.drafting import grounded
 from blog_topics.drafting.language import topic_language
 from blog_topics.drafting.phrasebook import Phrasebook, is_name
 from blog_topics.drafting.relevance import FITS, Direction
-from blog_topics.records import RECENT_RUNS, TOPICS_PER_RUN, Blog, Post, Topic
+from blog_topics.records import RECENT_RUNS, TOPICS_PER_RUN, Blog, Post, Topic, newest_first
 from blog_topics.repeats.archive import Archive
 from blog_topics.sequences import in_turns
 from blog_topics.subjects import Subject, neglected, subjects_of
@@ -36,7 +36,7 @@ def plan(blog: Blog, direction: str, today: date, published: Archive) -> Plan:
 class _Planner:
     def __init__(self, blog: Blog, today: date, book: Phrasebook) -> None:
         self.blog, self.today, self.book = blog, today, book
-        self.posts = blog.newest_posts()[:_LATEST_POSTS]
+        self.posts = newest_first(blog.posts)[:_LATEST_POSTS]
         self.liking: Counter[str | None] = Counter()
         self.settled: set[str] = set()
         for run in blog.history:
@@ -47,8 +47,8 @@ class _Planner:
         self.shown = {title for run in blog.history[-RECENT_RUNS:] for title in run.topics}
 
     def towards(self, direction: Direction, published: Archive) -> Plan:
-        ideas = sorted(self.blog.ideas, key=direction.fit_of_idea, reverse=True)
-        ideas = [idea for idea in ideas if direction.fit_of_idea(idea) >= FITS]
+        ideas = [idea for idea in self.blog.ideas if direction.fit_of_idea(idea) >= FITS]
+        ideas.sort(key=direction.fit_of_idea, reverse=True)
         fits = {post: direction.fit_of_post(post) for post in self.posts}
         posts = sorted((post for post in fits if fits[post] >= FITS), key=fits.__getitem__, reverse=True)
 

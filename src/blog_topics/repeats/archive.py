@@ -83,7 +83,7 @@ class Archive:
         for spelling in (new.letters, new.unlabelled):
             if spelling in self._by_letters:
                 ranks[self._by_letters[spelling]] = math.inf
-        ignored = self.titles.index(ignoring) if ignoring in self.titles and ignoring else None
+        ignored = self.titles.index(ignoring) if ignoring and ignoring in self.titles else None
 
         likeness = self._meanings.likeness(text, count, ignored) if self._meanings else None
         if likeness:

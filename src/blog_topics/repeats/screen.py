@@ -69,9 +69,9 @@ class Screen:
         if objection:
             self.dropped.append(objection)
         elif self.missing:
-            match = self.published.closest(topic.title)
             # A template's own words make a weak likeness meaningless.
-            if match and match.score >= scoring.RELATED and not _is_templated(topic):
+            match = None if _is_templated(topic) else self.published.closest(topic.title)
+            if match and match.score >= scoring.RELATED:
                 topic.nearest = match.title
             self.kept.append(topic)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem
 from blog_topics.memory import Mark
-from blog_topics.messages import say, section
+from blog_topics.messages import say, section, with_commas
 from blog_topics.records import Outcome
 from blog_topics.terminal import display
 from blog_topics.terminal.console import Terminal
@@ -51,7 +51,7 @@ def clear_memory(assistant: Assistant, terminal: Terminal, *, yes: bool = False)
 
 def undo(assistant: Assistant, terminal: Terminal) -> None:
     parts = [section("memory").get(key, key) for key in assistant.memory.undo()]
-    terminal.print(say("done.undone", parts=say("label.comma").join(parts)), "green")
+    terminal.print(say("done.undone", parts=with_commas(parts)), "green")
 
 
 def import_archive(
@@ -69,7 +69,7 @@ def import_archive(
     added = 0
     if not found.new or yes or terminal.confirm(say("ask.import", count=len(found.new))):
         can_drop = bool(found.new and found.sample_files)
-        files = say("label.comma").join(found.sample_files)
+        files = with_commas(found.sample_files)
         drop_sample = can_drop and (yes or terminal.confirm(say("ask.drop_sample", files=files)))
         added = importing.add(assistant, found, drop_sample=drop_sample)
     terminal.print(say("done.imported", count=added), "green")

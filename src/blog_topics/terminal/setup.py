@@ -3,7 +3,7 @@
 from blog_topics import health
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.providers import PROVIDERS
-from blog_topics.messages import say
+from blog_topics.messages import say, with_commas
 from blog_topics.privacy import holds_secret
 from blog_topics.settings import Settings, is_loopback, tidy_url, trim
 from blog_topics.terminal.console import Terminal
@@ -40,7 +40,7 @@ def set_up(workspace: Workspace, terminal: Terminal) -> bool:
     if not model:
         names = health.models_on_server(settings.connection_to(url, "-", key), terminal)[:_MODELS_LISTED]
         if names:
-            terminal.print(say("list.models", names=say("label.comma").join(names)))
+            terminal.print(say("list.models", names=with_commas(names)))
             model = names[0]
     connection = settings.connection_to(url, _ask_openly(terminal, "ask.model", model), key)
 
