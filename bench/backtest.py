@@ -25,13 +25,13 @@ from pathlib import Path
 from blogs import linked
 
 from blog_topics.assistant import Assistant
-from blog_topics.blog.reading import topic_language
-from blog_topics.drafting.reply import read_pasted
 from blog_topics.llm.replies import json_values
-from blog_topics.records import TOPICS_PER_RUN, newest_first
+from blog_topics.models import TOPICS_PER_RUN, newest_first
+from blog_topics.posts.reading import topic_language
 from blog_topics.reporter import Reporter
 from blog_topics.text import messages
 from blog_topics.text.sentences import clip, clip_start, size_of
+from blog_topics.topics.reply import read_pasted
 from blog_topics.workspace import Workspace
 
 POSTS_READ = 40  # by the judge, on each side of the cut

@@ -6,7 +6,7 @@ if __name__ == "__main__":
     try:
         from pathlib import Path
 
-        from blog_topics.ui.start import main
+        from blog_topics.__main__ import main
 
         sys.exit(main(checkout=str(Path(__file__).resolve().parent.parent)))
     except KeyboardInterrupt:

@@ -13,11 +13,11 @@ import pytest
 
 from blog_topics import cli
 from blog_topics.assistant import Assistant
-from blog_topics.blog import sample
 from blog_topics.llm import model
+from blog_topics.posts import sample
 from blog_topics.reporter import Reporter
+from blog_topics.terminal.console import Terminal
 from blog_topics.text import messages, secrets
-from blog_topics.ui.terminal.console import Terminal
 from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED, Workspace
 from property_tests import set_up_hypothesis
 from scripted_server import ScriptedServer

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.blog.queue import published_since, unpublish
-from blog_topics.blog.reading import is_new_blog
-from blog_topics.drafting import briefs
 from blog_topics.errors import Problem
+from blog_topics.lists.notes import format_note, parse_notes
 from blog_topics.llm.budget import estimate_tokens
-from blog_topics.readers.notes import format_note, parse_notes
-from blog_topics.records import Note
+from blog_topics.models import Note
+from blog_topics.posts.queue import published_since, unpublish
+from blog_topics.posts.reading import is_new_blog
 from blog_topics.store.history import take_back
 from blog_topics.text.plain import own_words
+from blog_topics.topics import briefs
 from blog_topics.workspace import IDEAS, LATELY, PUBLISHED
 from conftest import post
 from scripted_server import NEW_TITLES, Says, good_run, refuses, repeats

@@ -137,5 +137,5 @@ def test_the_menu_loads_nothing_heavy(blog):
     )
     loaded = subprocess.run([sys.executable, "-c", program], input=b"0\n", capture_output=True).stderr.split()
     assert b"rich" in loaded
-    assert b"blog_topics.blog.leads" not in loaded
+    assert b"blog_topics.posts.leads" not in loaded
     assert not {b"openai", b"flask", b"rjieba", b"mcp", b"numpy", b"yaml", b"feedparser"} & set(loaded)

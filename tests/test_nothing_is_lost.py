@@ -134,7 +134,7 @@ def test_output_to_a_full_disk_is_one_line(blog, words):
     ("script", "module"),
     [
         ("run.py", "subprocess"),
-        ("src/main.py", "blog_topics.ui.start"),
+        ("src/main.py", "blog_topics.__main__"),
         ("src/main.py", "blog_topics.workspace"),
         ("blog-topics", "json"),
         ("blog-topics", "blog_topics.workspace"),

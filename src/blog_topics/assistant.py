@@ -7,22 +7,11 @@ from datetime import date
 from pathlib import Path
 
 from blog_topics import tools
-from blog_topics.blog import queue, reading, sample
-from blog_topics.blog.importing import Importer
-from blog_topics.blog.linking import FolderLink
-from blog_topics.blog.related import SOMEWHAT, related_posts
-from blog_topics.blog.sharing import NOTHING, Sharing
-from blog_topics.blog.subjects import Subject, subjects_of
-from blog_topics.drafting import briefs, cards
-from blog_topics.drafting.planner import topic_from
-from blog_topics.drafting.reply import read_pasted, read_pasted_plan
-from blog_topics.drafting.request import as_one_text, drafting_request, order_for
-from blog_topics.drafting.sources import Api, Pasted, Planner, Source, fixed_questions
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.model import Model
 from blog_topics.llm.settings import Connection, Settings
 from blog_topics.memory import Memory
-from blog_topics.records import (
+from blog_topics.models import (
     TOPICS_PER_RUN,
     Blog,
     Draft,
@@ -39,6 +28,12 @@ from blog_topics.records import (
     Verdict,
     newest_first,
 )
+from blog_topics.posts import queue, reading, sample
+from blog_topics.posts.importing import Importer
+from blog_topics.posts.linking import FolderLink
+from blog_topics.posts.related import SOMEWHAT, related_posts
+from blog_topics.posts.sharing import NOTHING, Sharing
+from blog_topics.posts.subjects import Subject, subjects_of
 from blog_topics.repeats import review, semantic
 from blog_topics.repeats.sieve import ArchiveMaker, Sieve
 from blog_topics.store import history
@@ -47,6 +42,11 @@ from blog_topics.text import limits
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean, outgoing, own_words, slug, typed_line
 from blog_topics.text.words import identity
+from blog_topics.topics import briefs, cards
+from blog_topics.topics.offline import topic_from
+from blog_topics.topics.reply import read_pasted, read_pasted_plan
+from blog_topics.topics.request import as_one_text, drafting_request, order_for
+from blog_topics.topics.sources import Api, Pasted, Planner, Source, fixed_questions
 from blog_topics.workspace import LATELY, MEMORY, OUTPUTS, Workspace, free_name
 
 

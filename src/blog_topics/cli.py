@@ -13,11 +13,11 @@ from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem, as_problem
 from blog_topics.llm.settings import Settings, interface_language
 from blog_topics.reporter import Reporter
+from blog_topics.terminal import explain
 from blog_topics.text import messages
 from blog_topics.text.messages import LANGUAGES, say
 from blog_topics.text.plain import clean, outgoing
 from blog_topics.text.secrets import masked
-from blog_topics.ui.terminal import explain
 from blog_topics.workspace import Workspace
 
 PROGRAM = "blog-topics"
@@ -50,8 +50,8 @@ def main(argv: list[str] | None = None, *, checkout: Path | None = None) -> int:
 def _run(words: list[str], checkout: Path | None) -> int:
     # Imported here, so that a missing library gets a message too.
     from blog_topics.main import run_menu
-    from blog_topics.ui.terminal.commands import add_commands, run_command
-    from blog_topics.ui.terminal.console import Terminal
+    from blog_topics.terminal.commands import add_commands, run_command
+    from blog_topics.terminal.console import Terminal
 
     # The common options come first, as they choose the language that the others are explained in.
     given = argparse.Namespace(workspace=None, lang=None, json=False, debug=False, command=None)

@@ -9,18 +9,18 @@ from contextlib import suppress
 
 from blog_topics import tools
 from blog_topics.assistant import Assistant
-from blog_topics.blog import queue, reading, sample
-from blog_topics.drafting.cards import labelled, preference_name
 from blog_topics.errors import Problem, as_problem
-from blog_topics.records import TOPICS_PER_RUN, Outcome, marks_in, newest_first
+from blog_topics.models import TOPICS_PER_RUN, Outcome, marks_in, newest_first
+from blog_topics.posts import queue, reading, sample
 from blog_topics.store.history import key_of
 from blog_topics.store.memory_file import as_text
 from blog_topics.store.preferences import LIST_PREFERENCES, TEXT_PREFERENCES, split_items
+from blog_topics.terminal import commands, display, explain, my_blog, setup, topics, window
+from blog_topics.terminal.console import BACK, Terminal
+from blog_topics.terminal.topics import Wish
 from blog_topics.text.messages import say, section
 from blog_topics.text.plain import plain_width
-from blog_topics.ui.terminal import commands, display, explain, my_blog, setup, topics, window
-from blog_topics.ui.terminal.console import BACK, Terminal
-from blog_topics.ui.terminal.topics import Wish
+from blog_topics.topics.cards import labelled, preference_name
 
 Action = Callable[[Assistant, Terminal], object]
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime
 
 from blog_topics.errors import Problem
-from blog_topics.records import TOPICS_PER_RUN, Mark, Message, Outcome, Preferences, Run
+from blog_topics.models import TOPICS_PER_RUN, Mark, Message, Outcome, Preferences, Run
 from blog_topics.store import history, preferences
 from blog_topics.store.link import Link, link_in, put_link
 from blog_topics.store.memory_file import MemoryFile, empty

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from blog_topics.errors import Problem
-from blog_topics.readers.markdown import Complain, entry_lines
-from blog_topics.readers.notes import append_idea, format_note, parse_ideas, parse_notes
-from blog_topics.readers.published import format_post, parse_posts, posts_on, rows_on
-from blog_topics.records import Idea, Note, Post
+from blog_topics.lists.markdown import Complain, entry_lines
+from blog_topics.lists.notes import append_idea, format_note, parse_ideas, parse_notes
+from blog_topics.lists.published import format_post, parse_posts, posts_on, rows_on
+from blog_topics.models import Idea, Note, Post
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say

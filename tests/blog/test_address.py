@@ -12,8 +12,8 @@ import httpx2
 import pytest
 
 from blog_topics.errors import Problem
-from blog_topics.readers import address
 from blog_topics.reporter import Cancelled
+from blog_topics.sources import site as address
 from conftest import Recorder
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"

@@ -13,13 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blog_topics.errors import Problem
-from blog_topics.readers import exports
-from blog_topics.readers.posts import Entry, File, FoundPosts, UnclearColumns
-from blog_topics.records import Post
+from blog_topics.models import Post
 from blog_topics.reporter import Reporter
+from blog_topics.sources import export as exports
+from blog_topics.sources.entries import Entry, File, FoundPosts, UnclearColumns
 from blog_topics.text import limits
 
-CASES = Path(__file__).parent / "samples"
+CASES = Path(__file__).parent.parent / "samples"
 DAY = "2024-03-01"
 NOON = int(datetime(2024, 3, 1, 12).timestamp())
 ID = "0123456789abcdef" * 2

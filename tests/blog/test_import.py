@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.readers import front_matter
+from blog_topics.sources import front_matter
 from blog_topics.text.plain import one_line
 from blog_topics.workspace import IDEAS, PUBLISHED
 

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.blog import folder
-from blog_topics.readers.prose import read_body
+from blog_topics.posts import folder
+from blog_topics.sources.prose import read_body
 from blog_topics.text.sentences import spans
 from blog_topics.workspace import PUBLISHED
 from conftest import KEY, link, post

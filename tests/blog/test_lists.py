@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.readers.fields import tidy_tags
-from blog_topics.readers.notes import parse_ideas
-from blog_topics.readers.published import format_post, parse_posts
-from blog_topics.records import Post
+from blog_topics.lists.notes import parse_ideas
+from blog_topics.lists.published import format_post, parse_posts
+from blog_topics.models import Post
+from blog_topics.sources.fields import tidy_tags
 from blog_topics.text import limits
 from blog_topics.text.dates import parse_date
 from blog_topics.text.decoding import decode

@@ -7,14 +7,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from blog_topics.errors import UsageProblem
-from blog_topics.readers.notes import append_idea, parse_ideas
-from blog_topics.readers.published import format_post, parse_posts, titles_to_check
-from blog_topics.records import Post
+from blog_topics.lists.notes import append_idea, parse_ideas
+from blog_topics.lists.published import format_post, parse_posts, titles_to_check
+from blog_topics.models import Post
 from blog_topics.text.plain import one_line
 from blog_topics.text.secrets import mask_secrets
 from blog_topics.workspace import PUBLISHED
 
-CASES = Path(__file__).parent / "samples"
+CASES = Path(__file__).parent.parent / "samples"
 KANBAN = (CASES / "kanban-ideas.md").read_text(encoding="utf-8")
 RTF = "{\\rtf1\\ansi{\\fonttbl\\f0 Helvetica;}\n\\f0 Cold brew \\}\\\nLeeks}\n"
 PIECES = [

@@ -12,19 +12,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blog_topics.assistant import Assistant
-from blog_topics.blog.folder import Folder
-from blog_topics.blog.importing import plan_texts
 from blog_topics.errors import Problem
-from blog_topics.readers import address
-from blog_topics.readers.html_text import to_markdown
-from blog_topics.readers.post_file import read_post_file
-from blog_topics.readers.posts import Entry, FoundPosts
+from blog_topics.posts.folder import Folder
+from blog_topics.posts.importing import plan_texts
 from blog_topics.reporter import Reporter
+from blog_topics.sources import site as address
+from blog_topics.sources.entries import Entry, FoundPosts
+from blog_topics.sources.html_text import to_markdown
+from blog_topics.sources.post_file import read_post_file
 from blog_topics.store.link import Link
 from blog_topics.text.plain import one_line, outgoing
 from blog_topics.workspace import POSTS, PUBLISHED, Workspace
 
-EXPORTS = Path(__file__).parent / "samples" / "exports"
+EXPORTS = Path(__file__).parent.parent / "samples" / "exports"
 DAY = "2024-03-01"
 ID = "0123456789abcdef" * 2
 TEXT = "Leeks like deep holes and a long wait."

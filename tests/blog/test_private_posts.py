@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.readers.post_file import read_post_file
+from blog_topics.sources.post_file import read_post_file
 from blog_topics.store.link import WINDOW, Link
 from blog_topics.workspace import MEMORY, POSTS
 from conftest import post
 from scripted_server import good_run
 
-SAMPLES = Path(__file__).parent / "samples" / "private"
+SAMPLES = Path(__file__).parent.parent / "samples" / "private"
 OPEN = {"open.md": post("Glazing a mug", "The first batch took three weekends.", "2026-03-01")}
 SECRET = "UNSENT is about my family. I'll cover UNSENT glazes in a later post."
 LOCKED_TAG = "encrypt:\n  tags:\n    - {name: Diary, password: example}\n"

@@ -136,7 +136,7 @@ MUG = ("Glazing a mug", "2026-03-01", [])
     ],
 )
 def test_a_sample_site(blog, name, expected, command):
-    blog.run(command, Path(__file__).parent / "samples" / "sites" / name, "--yes")
+    blog.run(command, Path(__file__).parent.parent / "samples" / "sites" / name, "--yes")
     assert published(blog) == expected
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.drafting.reply import read_draft, read_pasted, read_pasted_plan
 from blog_topics.errors import Problem
-from blog_topics.records import Draft, Plan
+from blog_topics.models import Draft, Plan
+from blog_topics.topics.reply import read_draft, read_pasted, read_pasted_plan
 from scripted_server import NEW_TITLES
 
 TITLES = ["Why leeks bolt", "阳台的“假”春天", "3.5 倍速看课"]

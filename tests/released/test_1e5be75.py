@@ -15,7 +15,7 @@ import pytest
 
 from blog_topics.assistant import Assistant
 from blog_topics.reporter import Reporter
-from blog_topics.ui.web.app import create_app
+from blog_topics.web.app import create_app
 
 RELEASE = json.loads(Path(__file__).with_name("1e5be75.json").read_text(encoding="utf-8"))
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blog_topics.readers.posts import Entry, FoundPosts
+from blog_topics.sources.entries import Entry, FoundPosts
 from blog_topics.text.dates import parse_date, settle_dates
 
 NOON = int(datetime(2024, 3, 1, 12).timestamp())

@@ -14,7 +14,7 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
-from blog_topics.ui.terminal import keyboard
+from blog_topics.terminal import keyboard
 from conftest import KEY
 from scripted_server import NEW_TITLES
 

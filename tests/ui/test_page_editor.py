@@ -8,9 +8,9 @@ from datetime import date, timedelta
 import pytest
 
 from blog_topics import resources
-from blog_topics.blog.linking import FolderLink
+from blog_topics.posts.linking import FolderLink
 from blog_topics.reporter import Reporter
-from blog_topics.ui.web.app import create_app
+from blog_topics.web.app import create_app
 from blog_topics.workspace import IDEAS, LATELY, MEMORY, POSTS, PUBLISHED
 from conftest import KEY, post
 from scripted_server import NEW_TITLES, Raw, Says, ScriptedServer, refuses, topics

@@ -16,8 +16,8 @@ from werkzeug.serving import BaseWSGIServer
 
 from blog_topics.reporter import Reporter
 from blog_topics.text import limits
-from blog_topics.ui.web import app as serving
-from blog_topics.ui.web.app import create_app
+from blog_topics.web import app as serving
+from blog_topics.web.app import create_app
 from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED
 from conftest import Recorder, post
 from scripted_server import NEW_TITLES, good_run, topics

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from blog_topics.reporter import Reporter
-from blog_topics.ui.web.app import create_app
+from blog_topics.web.app import create_app
 from conftest import KEY, link
 from scripted_server import good_run, refuses
 

@@ -11,13 +11,13 @@ from typing import Literal
 
 from blog_topics import tools
 from blog_topics.assistant import Assistant
-from blog_topics.blog.sharing import HELD_BACK, Sharing
-from blog_topics.drafting.cards import preference_name
 from blog_topics.errors import Problem
-from blog_topics.records import TOPICS_PER_RUN, Json, Mark, Outcome, Run
+from blog_topics.models import TOPICS_PER_RUN, Json, Mark, Outcome, Run
+from blog_topics.posts.sharing import HELD_BACK, Sharing
 from blog_topics.store.preferences import LIST_PREFERENCES
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.secrets import holds_secret
+from blog_topics.topics.cards import preference_name
 
 _MOST_LISTED = 50
 

@@ -11,9 +11,9 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from blog_topics import resources
-from blog_topics.blog.reading import language_code
-from blog_topics.blog.related import weigh
-from blog_topics.records import Preferences
+from blog_topics.models import Preferences
+from blog_topics.posts.reading import language_code
+from blog_topics.posts.related import weigh
 from blog_topics.text.plain import is_chinese, mentions
 from blog_topics.text.secrets import MASK
 from blog_topics.text.sentences import size_of

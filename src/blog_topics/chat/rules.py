@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from blog_topics import resources, tools
 from blog_topics.assistant import Assistant
-from blog_topics.blog.related import FITS, Direction, related_posts
 from blog_topics.chat.actions import Actions
 from blog_topics.chat.facts import facts_in
-from blog_topics.drafting.cards import describe_jotted, describe_preferences, describe_verdict
-from blog_topics.records import TOPICS_PER_RUN, Jotted, Message, Preferences
+from blog_topics.models import TOPICS_PER_RUN, Jotted, Message, Preferences
+from blog_topics.posts.related import FITS, Direction, related_posts
 from blog_topics.text import limits
 from blog_topics.text.messages import say
 from blog_topics.text.numbering import read_number
+from blog_topics.topics.cards import describe_jotted, describe_preferences, describe_verdict
 
 _MOST_LISTED = 10
 _EXAMPLES = 3

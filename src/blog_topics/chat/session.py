@@ -3,19 +3,19 @@
 from collections.abc import Callable
 
 from blog_topics.assistant import Assistant
-from blog_topics.blog.reading import language_code
 from blog_topics.chat import rules
 from blog_topics.chat.actions import Actions
 from blog_topics.chat.facts import Fact, changes_for, facts_in, means_everything, possible_name, to_forget
-from blog_topics.drafting.cards import preference_name
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.model import Model
-from blog_topics.records import Message, Outcome
+from blog_topics.models import Message, Outcome
+from blog_topics.posts.reading import language_code
 from blog_topics.text import messages
 from blog_topics.text.limits import MESSAGE_CHARS
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import is_chinese, mentions, one_line
 from blog_topics.text.secrets import holds_secret, mask_secrets
+from blog_topics.topics.cards import preference_name
 
 # An action's answer to the blogger may name a draft. No yes covers this "folder", so no model gets it.
 _AT_HOME = "(no model)"

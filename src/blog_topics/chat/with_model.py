@@ -14,7 +14,7 @@ from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.budget import bullets, estimate_tokens, take
 from blog_topics.llm.model import Model
 from blog_topics.llm.replies import ToolCall
-from blog_topics.records import Json, Message
+from blog_topics.models import Json, Message
 from blog_topics.reporter import Reporter
 from blog_topics.store.preferences import preference_lines
 from blog_topics.text.messages import say

@@ -11,7 +11,7 @@ from blog_topics.llm.budget import estimate_tokens
 from blog_topics.llm.providers import Failure, Thoughts, provider_for
 from blog_topics.llm.replies import LONGEST_REPLY, Reply
 from blog_topics.llm.settings import Connection, is_loopback
-from blog_topics.records import Json, Message, Usage
+from blog_topics.models import Json, Message, Usage
 from blog_topics.reporter import Reporter
 from blog_topics.text.messages import say
 from blog_topics.text.secrets import masked

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from blog_topics.errors import Problem
 from blog_topics.llm.settings import Connection, describe_source, is_loopback
-from blog_topics.records import Json
+from blog_topics.models import Json
 from blog_topics.text.plain import one_line, shorten
 from blog_topics.text.secrets import MASK, mask_keys
 

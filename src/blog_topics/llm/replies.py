@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from blog_topics.records import Json, Message
+from blog_topics.models import Json, Message
 from blog_topics.text import limits
 from blog_topics.text.plain import clean
 

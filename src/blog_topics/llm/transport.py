@@ -17,7 +17,7 @@ import openai
 
 from blog_topics.llm.providers import Failure, refusal
 from blog_topics.llm.settings import Connection, is_loopback
-from blog_topics.records import Json
+from blog_topics.models import Json
 from blog_topics.reporter import Cancelled
 from blog_topics.text import limits
 

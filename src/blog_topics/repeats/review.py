@@ -10,7 +10,7 @@ from blog_topics.errors import Problem
 from blog_topics.llm.budget import bullets, estimate_tokens, line_tokens, take
 from blog_topics.llm.model import Model
 from blog_topics.llm.replies import Reply, json_values, list_of, object_of
-from blog_topics.records import Blog, Message, Passage, Topic, Verdict, in_turns
+from blog_topics.models import Blog, Message, Passage, Topic, Verdict, in_turns
 from blog_topics.repeats import scoring
 from blog_topics.repeats.archive import Archive
 from blog_topics.repeats.sieve import Review

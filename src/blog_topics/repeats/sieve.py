@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from blog_topics.records import RECENT_RUNS, Blog, Dropped, Picks, Reason, Run, Topic, marks_in
+from blog_topics.models import RECENT_RUNS, Blog, Dropped, Picks, Reason, Run, Topic, marks_in
 from blog_topics.repeats import scoring
 from blog_topics.repeats.archive import Archive
 from blog_topics.store.preferences import avoided

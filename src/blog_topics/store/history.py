@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.records import Closed, Dropped, Lead, Mark, Outcome, Passage, Run, Topic
+from blog_topics.models import Closed, Dropped, Lead, Mark, Outcome, Passage, Run, Topic
 from blog_topics.store.memory_file import Document, MemoryFile, as_list, text_in, texts_in
 from blog_topics.text.dates import parse_date
 from blog_topics.text.plain import outgoing

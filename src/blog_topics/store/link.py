@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from blog_topics.records import Json
+from blog_topics.models import Json
 from blog_topics.workspace import POSTS
 
 # Stands for any chat window or AI app that the blogger pastes into or connects themselves.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.records import Preferences
+from blog_topics.models import Preferences
 from blog_topics.store.memory_file import Document, MemoryFile, as_text, texts_in
 from blog_topics.text import limits
 from blog_topics.text.messages import say

@@ -1,0 +1,1 @@
+"""The three lists that the blogger edits by hand: published titles, ideas and recent notes."""

@@ -1,0 +1,164 @@
+"""What has to do with a subject.
+
+There is one measure. `weigh` gives each word of the subject a weight, and a text is related by the `share`
+of that weight which it holds. A `Direction` adds synonyms to this, and the index adds how rare a word is.
+"""
+
+import math
+import re
+from collections.abc import Collection
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from blog_topics import resources
+from blog_topics.models import Blog, Lead, Post, newest_first
+from blog_topics.text.plain import is_chinese
+from blog_topics.text.words import fold, split_words, substance
+
+FITS = 0.45
+SOMEWHAT = 0.25  # enough to be worth a look
+
+_SAYS_NOTHING = 0.15
+_SYNONYM = 0.8
+_INDIRECTLY = 0.7  # in a heading or a passage, rather than in the title or the note itself
+_MOSTLY = 0.6
+_WORDS_IN_A_NAME = 3
+_HEADING_BREAK = re.compile(r"[/+&、]| and ")
+# The words around the subject in "我想写点关于减肥的" and "something about sourdough".
+_WISH = re.compile(
+    r"^(?:请|帮我|给我|我)*(?:想要?|打算|准备)?(?:写写|聊聊|谈谈|写(?:一?[点些篇]|几篇)|(?<=想)写(?!作))(?:关于|有关)?"
+    r"|^(?:关于|有关|如何|怎么|怎样)"
+    r"|(?:方面|相关)?的(?:文章|选题|内容|话题|博客)$|(?:方面|相关)的?$|(?<![目真])的$|该?怎么办[？?]?$"
+    r"|^(?:i(?: want|'d like| would like) to write |write )?"
+    r"(?:something |a post |posts |topics |ideas )?(?:about|on) ",
+    re.IGNORECASE,
+)
+
+Weights = dict[str, float]
+
+
+def weigh(subject: str) -> Weights:
+    """The subject's words, each with how much it tells."""
+    return {word: substance(word) for word in split_words(fold(subject)) if substance(word) > _SAYS_NOTHING}
+
+
+def share(weights: Weights, words: Collection[str]) -> float:
+    """How much of the weight these words hold, from 0 to 1."""
+    held = weights.keys() & words
+    return math.fsum(weights[word] for word in held) / math.fsum(weights.values()) if held else 0.0
+
+
+def related_posts(blog: Blog, subject: str, least: float = FITS) -> list[Post]:
+    """The nearest first, and of equals the newest. Without a subject, none."""
+    if not subject.strip():
+        return []
+    direction = Direction(subject)
+    touching = {passage.path for passage in blog.passages(direction.subject)}
+    fits = [
+        (max(direction.fit_of_post(post), _INDIRECTLY * (post.path in touching)), post)
+        for post in newest_first(blog.posts)
+    ]
+    return [post for fit, post in sorted(fits, key=lambda pair: pair[0], reverse=True) if fit >= least]
+
+
+class Direction:
+    """A subject as someone typed it."""
+
+    def __init__(self, typed: str) -> None:
+        self.subject = _WISH.sub("", typed).strip(" 。.?？!！") or typed
+        self._own = _Text(self.subject)
+        self._weights = weigh(self.subject) or dict.fromkeys(self._own.words, 1.0)
+        self._synonyms: dict[str, list[str]] = {word: [] for word in self._weights}
+        for group in _groups():
+            for name in filter(self._own.has, group.names):
+                for word in self._weights:
+                    if word in name or name in word:
+                        self._synonyms[word] += group.names + group.parts
+
+    def fit(self, text: str) -> float:
+        """The share of the direction that the text holds, in the same words or in others."""
+        has = _Text(text).has
+        said = [word for word in self._weights if has(word)]
+        meant = [word for word in self._weights if word not in said and any(map(has, self._synonyms[word]))]
+        return share(self._weights, said) + _SYNONYM * share(self._weights, meant)
+
+    def fit_of_post(self, post: Post) -> float:
+        return self._fit_under(post.heading, " ".join([post.title, *post.tags]))
+
+    def fit_of_lead(self, lead: Lead) -> float:
+        if lead.kind == "idea":
+            return self._fit_under(lead.context, " ".join([lead.source, *lead.outline]))
+        post = self.fit(f"{lead.source} {lead.context}")
+        # A promise may be about anything, wherever it was made.
+        return max(self.fit(lead.quote), _INDIRECTLY * post) if lead.kind == "promise" else post
+
+    def _fit_under(self, heading: str, text: str) -> float:
+        own = self.fit(text)
+        with_heading = _INDIRECTLY * self.fit(f"{text} {heading}") if heading else 0
+        if with_heading <= own:
+            return own
+        # Under "travel / photos", a note on lenses is not about travel.
+        others = [part for part in _HEADING_BREAK.split(heading) if not self.fit(part)]
+        return own if any(Direction(other).fit(text) >= FITS for other in others) else with_heading
+
+    def is_like(self, other: "Direction") -> bool:
+        """Whether one is mostly the other."""
+        return max(self.fit(other.subject), other.fit(self.subject)) >= _MOSTLY
+
+    @cached_property
+    def essence(self) -> str:
+        """The same for "跑步", "关于跑步" and "running". The keys of stored marks are made from it."""
+        usual = {name: group.names[0] for group in reversed(_groups()) for name in group.names}
+        return " ".join(sorted({usual.get(word, word) for word in self._weights}))
+
+    @property
+    def field(self) -> str:
+        """The field of most of its words, or of a short name's last: "家庭烘焙", but not "game theory"."""
+        shares = {}
+        for group in (group for group in _groups() if group.field):
+            known = " ".join(filter(self._own.has, group.in_field))
+            in_field = share(self._weights, [word for word in self._weights if word in known])
+            is_last = 0 < len(self._own.words) <= _WORDS_IN_A_NAME and self._own.words[-1] in group.in_field
+            shares[max(in_field, _MOSTLY * is_last)] = group.field
+        return shares[max(shares)] if max(shares) >= _MOSTLY else ""
+
+
+class _Text:
+    def __init__(self, text: str) -> None:
+        self._folded = fold(text)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return split_words(self._folded)
+
+    def has(self, phrase: str) -> bool:
+        if phrase[:2] not in self._folded:
+            return False  # as for most texts, which then need not be split into words
+        if len(phrase) > 1 and is_chinese(phrase):
+            return phrase in self._folded
+        # One Chinese character must be a word by itself, like an English word: 菜 is not in 菜单.
+        return f" {phrase} " in f" {' '.join(self.words)} "
+
+
+class _Group(NamedTuple):
+    """An entry of resources/planner/subjects.toml."""
+
+    names: list[str]
+    parts: list[str]
+    field: str
+    in_field: list[str]  # the phrases that the field's questions suit
+
+
+@cache
+def _groups() -> list[_Group]:
+    def phrases(listed: str) -> list[str]:
+        entries = [entry.replace("_", " ") for entry in listed.split()]
+        return [entry if is_chinese(entry) else " ".join(split_words(entry)) for entry in entries]
+
+    groups = []
+    for entry in resources.read_table("planner/subjects")["subject"]:
+        names, parts = phrases(entry["names"]), phrases(entry.get("parts", ""))
+        groups.append(
+            _Group(names, parts, entry.get("field", ""), names if "broad" in entry else names + parts)
+        )
+    return groups

@@ -1,0 +1,137 @@
+"""Exports with a file for each post: WeChat's and Medium's, and the texts beside another platform's table."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from blog_topics.errors import Problem
+from blog_topics.lists import markdown
+from blog_topics.sources import html_text
+from blog_topics.sources.entries import Entry, File, Items, Skipped
+from blog_topics.text.dates import parse_date
+from blog_topics.text.messages import say
+from blog_topics.text.plain import one_line
+
+Files = dict[str, Callable[[], bytes]]  # of a folder or a zip: how to read each, by its path inside
+
+# Substack's and Buttondown's, each with a column that a blogger's own table would not have.
+TABLES = {"posts.csv": b"is_published", "emails.csv": b"subject", "emails.json": b"subject"}
+_NOTION_NAME = re.compile(r"(.*?) ?[0-9a-f]{32}(?:_all)?\.(?:md|csv)")
+_BLOGGER_FEED = re.compile(r"(?:.*/)?Blogs/[^/]+/feed\.atom|feed\.atom")
+_WECHAT_SOURCE = r"(?m)^> 原文地址: \[[^\]\n]*\]\((https?://mp\.weixin\.qq\.com/\S*)\)"
+_PAGES_TRIED = 10  # as the first may only say that its article was deleted
+_DAY = re.compile(r"\d{4}[-年]\d\d?[-月]\d\d?日?")
+
+
+def is_wechat_page(file: File) -> bool:
+    return file.ending in (".html", ".htm") and b'id="js_article"' in file.data
+
+
+def read_wechat_page(file: File) -> Items:
+    page = html_text.parse(file.text)
+    title = html_text.text_at(page, "#activity-name") or html_text.text_at(page, "title")
+    day = _DAY.search(html_text.text_at(page, "#publish_time"))
+    # An article, a note or a picture's caption. Only what is inside, as the page hides it while it loads.
+    parts = (page.find(id=name) for name in ("js_content", "js_text_desc", "js_image_desc"))
+    html = next((part.decode_contents() for part in parts if part and part.get_text().strip()), "")
+    yield Entry(file.name, title, day[0] if day else "", text=html, is_html=True)
+
+
+def is_wechat_markdown(file: File) -> bool:
+    """A site's post that quotes such an article has front matter first."""
+    text = file.data[:30_000].decode("utf-8-sig", "replace")
+    return file.ending == ".md" and text[:3] not in ("---", "+++") and bool(re.search(_WECHAT_SOURCE, text))
+
+
+def read_wechat_markdown(file: File) -> Items:
+    """The title, a line with the author and the time, the article's address, and then its text."""
+    head, url, text = re.split(_WECHAT_SOURCE, file.data.decode("utf-8-sig", "replace"), maxsplit=1)
+    heading = re.search(r"(?m)^# (.+)|^(.+)\n=+\r?$", head)
+    title = markdown.plain(heading[1] or heading[2]) if heading else ""
+    days = _DAY.findall(head[heading.end() :]) if heading else []
+    yield Entry(file.name, title, days[-1] if days else "", text=text, url=url.replace("\\", ""))
+
+
+def is_medium(file: File) -> bool:
+    marks = (b"Exported from", b"data-field=", b"p-canonical")
+    return file.ending == ".html" and b"h-entry" in file.data and any(mark in file.data for mark in marks)
+
+
+def read_medium(file: File) -> Items:
+    page = html_text.parse(file.text)
+    title, summary = html_text.text_at(page, ".p-name"), html_text.text_at(page, ".p-summary")
+    prefix = PurePosixPath(file.name).name.partition("_")[0]  # "draft", or the date
+    time, link = page.select_one(".dt-published[datetime]"), page.select_one(".p-canonical[href]")
+    date = str(time["datetime"]) if time else parse_date(prefix)
+    # Replies to other people are exported as posts, unmarked, with their first words for a title.
+    is_one_block = len(page.select(".graf", limit=2)) == 1 and not page.select_one(".graf--title")
+    if prefix == "draft" or not date:
+        yield Skipped(file.name, say("reason.draft"))
+    elif is_one_block and html_text.text_at(page, ".graf").startswith(title.rstrip("…")):
+        yield Skipped(file.name, say("reason.reply"))
+    else:
+        tags = [tag.get_text() for tag in page.select(".p-tag")]
+        for repeated in page.select(".graf--title, .graf--subtitle, .section-divider"):
+            repeated.extract()
+        html, url = str(page.select_one("[data-field=body]") or ""), str(link["href"]) if link else ""
+        yield Entry(file.name, title, date, tags, summary, text=html, is_html=True, url=url)
+
+
+def files_of_posts(files: Files) -> list[str]:
+    """Empty unless these are a known platform's export. A site's folder is not."""
+
+    def opened(name: str) -> File:
+        with suppress(Problem):
+            return File(name, files[name]())
+        return File(name, b"")
+
+    for name in ending_in(files, *TABLES):
+        folder, _, table = name.rpartition("/")
+        # Unpacking and zipping again often adds a folder round the whole.
+        is_at_top = all(other.startswith(folder) for other in files)
+        if table in TABLES and is_at_top and TABLES[table] in opened(name).data[:10_000]:
+            return [name]
+    pages = pages_in(files)
+    # Notion's NAME.csv holds a database's current view, and NAME_all.csv all of it.
+    databases = [name for name in ending_in(files, ".csv") if _NOTION_NAME.fullmatch(name)]
+    if databases and all(map(_NOTION_NAME.fullmatch, pages)):
+        return [name for name in databases if f"{name.removesuffix('.csv')}_all.csv" not in files]
+    if pages:
+        return pages if all(is_wechat_markdown(opened(page)) for page in pages) else []
+    html = ending_in(files, ".html")
+    html = [name for name in html if PurePosixPath(name).parent.name == "posts"] or html  # Medium's folder
+    if any(is_medium(page) or is_wechat_page(page) for page in map(opened, html[:_PAGES_TRIED])):
+        return html
+    return sorted(filter(_BLOGGER_FEED.fullmatch, files))
+
+
+def ending_in(files: Files, *endings: str) -> list[str]:
+    return sorted(name for name in files if name.lower().endswith(endings))
+
+
+def pages_in(files: Files) -> list[str]:
+    pages = ending_in(files, ".md", ".markdown", ".mdx", ".org")
+    return [name for name in pages if PurePosixPath(name).stem.lower() != "readme"]
+
+
+def texts_beside(table: str, files: Files) -> dict[str, str]:
+    """The texts of a table's posts, by the slug that their rows give, or for Notion by their titles."""
+
+    def texts_in(folder: str) -> dict[str, str]:
+        names = filter(re.compile(rf"{folder}/[^/]+\.(?:md|html)").fullmatch, files)
+        return {PurePosixPath(name).stem: files[name]().decode("utf-8-sig", "replace") for name in names}
+
+    if PurePosixPath(table).name in TABLES:
+        return texts_in(re.escape(table.rpartition(".")[0]))
+    if not (database := _NOTION_NAME.fullmatch(table)):
+        return {}
+    # A page has its title, then its properties, then its text.
+    pages = [page.partition("\n") for page in texts_in(rf"{re.escape(database[1])}(?: [0-9a-f-]+)?").values()]
+    uses = Counter(heading for heading, _, _ in pages)
+    return {
+        one_line(heading.removeprefix("# ")): re.sub(r"\A\s*[^:\n]{1,100}: .*(?:\n\S.*)*", "", text)
+        for heading, _, text in pages
+        if uses[heading] == 1  # of two, either may be the draft
+    }

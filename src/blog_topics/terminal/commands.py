@@ -1,0 +1,433 @@
+"""The subcommands. Each takes its options by name, shows its result, and returns what `--json` prints."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any, NamedTuple, TypeVar
+
+from blog_topics import tools
+from blog_topics.assistant import Assistant
+from blog_topics.errors import Problem, UsageProblem, install_command
+from blog_topics.lists.published import titles_to_check
+from blog_topics.models import TOPICS_PER_RUN, Json, Outcome, marks_in
+from blog_topics.store.link import WINDOW
+from blog_topics.terminal import display, my_blog, setup, topics
+from blog_topics.terminal.console import Terminal
+from blog_topics.text import limits
+from blog_topics.text.decoding import decode
+from blog_topics.text.messages import say, section, with_commas
+from blog_topics.topics import briefs, cards
+from blog_topics.workspace import read_file, typed_path
+
+FAILED, TOO_FEW_TOPICS = 1, 3
+
+
+class Result(NamedTuple):
+    json: Any = None
+    status: int = 0
+
+
+Body = TypeVar("Body", bound=Callable[..., Result])
+Option = tuple[str, dict[str, Any]]
+
+COMMANDS: dict[str, tuple[Callable[..., Result], tuple[Option, ...]]] = {}
+
+
+def command(name: str, *options: Option) -> Callable[[Body], Body]:
+    """Makes a function a subcommand. One such as "ideas add" has to come after "ideas"."""
+
+    def register(body: Body) -> Body:
+        COMMANDS[name] = body, options
+        return body
+
+    return register
+
+
+def option(name: str, **settings: Any) -> Option:
+    """As argparse's `add_argument`, but `help` names a message, as the language is not chosen yet."""
+    return name, settings
+
+
+def flag(name: str) -> Option:
+    return option(f"--{name}", action="store_true", help=name)
+
+
+def add_commands(program: ArgumentParser) -> None:
+    parsers = {"": program}
+    groups = {"": program.add_subparsers(dest="command", metavar="COMMAND")}
+    for name, (body, options) in COMMANDS.items():
+        parent, _, word = name.rpartition(" ")
+        if parent not in groups:
+            groups[parent] = parsers[parent].add_subparsers()
+        purpose = say(f"help.{name.replace(' ', '_')}")
+        parser = parsers[name] = groups[parent].add_parser(word, help=purpose, description=purpose)
+        names = []
+        for spelling, settings in options:
+            explained: Json = {"help": say(f"help.{settings['help']}")} if "help" in settings else {}
+            names.append(parser.add_argument(spelling, **settings | explained).dest)
+        parser.set_defaults(body=body, names=names)
+
+
+def run_command(assistant: Assistant, terminal: Terminal, given: Namespace) -> Result:
+    if given.command not in ("doctor", "setup", "web", "mcp"):
+        setup.ask_to_mend_memory(assistant, terminal)
+    result: Result = given.body(assistant, terminal, **{name: getattr(given, name) for name in given.names})
+    return result
+
+
+def _misuse(name: str, detail: str) -> UsageProblem:
+    return UsageProblem("usage", detail=detail, command=f"{name} ")
+
+
+def _read(terminal: Terminal, typed: str, encoding: str | None = None) -> str:
+    """A file's text. "-" is standard input, which at a terminal is a paste."""
+    if typed == "-" and terminal.can_ask:
+        return terminal.ask(say("ask.paste"), expects_paste=True)
+    if typed == "-":
+        data: bytes | None = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
+    else:
+        data = read_file(typed_path(typed), typed)
+    if data is None:
+        raise Problem("not_found", file=typed)
+    if len(data) > limits.FILE_BYTES:
+        raise Problem("too_large", file="stdin", limit=limits.FILE_BYTES // limits.MEGABYTE)
+    return decode(data, "stdin" if typed == "-" else typed, encoding)
+
+
+# Getting topics
+
+RUN = option("--run", type=int, metavar="ID", help="run")
+ORDER = (
+    option("words", nargs="*", metavar="DIRECTION"),
+    option("--count", type=int, default=TOPICS_PER_RUN, metavar="K", help="count"),
+    option("--like", type=int, metavar="N", help="like"),
+    RUN,
+    flag("short"),
+    option("--no-notes", action="store_false", dest="share_notes", help="no-notes"),
+)
+
+
+@command("generate", *ORDER, flag("offline"))
+def generate(assistant: Assistant, terminal: Terminal, words: list[str], **order: Any) -> Result:
+    if order["run"] is not None and order["like"] is None:
+        raise _misuse("generate", say("help.run_needs", flag="--like"))
+    if order["share_notes"] and not order["offline"]:
+        my_blog.ask_consent_for_the_model(assistant, terminal)
+    return _show(terminal, assistant.generate(" ".join(words), **order))
+
+
+@command("prompt", *ORDER, option("--brief", type=int, metavar="N", help="brief_prompt"))
+def prompt(
+    assistant: Assistant, terminal: Terminal, words: list[str], brief: int | None, **order: Any
+) -> Result:
+    if brief is None and order["run"] is not None and order["like"] is None:
+        raise _misuse("prompt", say("help.run_needs", flag="--like / --brief"))
+    if brief is not None and (words or order["like"] is not None or not order["share_notes"]):
+        raise _misuse("prompt", say("help.brief_alone"))
+    if order["share_notes"]:
+        my_blog.ask_consent(assistant, terminal, WINDOW)
+    if brief is None:
+        text = assistant.prompt(" ".join(words), **order)
+    else:
+        text = assistant.brief_prompt(brief, order["run"])
+    if not terminal.prints_json:
+        print(text)
+        terminal.notice(say("window.then_answer"))
+    return Result({"prompt": text})
+
+
+@command("answer", option("--file", default="-", metavar="F", help="answer_file"))
+def answer(assistant: Assistant, terminal: Terminal, file: str) -> Result:
+    reply = _read(terminal, file)
+    if not briefs.awaited(assistant.memory):
+        return _show(terminal, assistant.answer(reply))
+    output = assistant.answer_brief(reply)
+    terminal.print(say("done.brief", file=output), "green")
+    return Result({"output": output})
+
+
+def _show(terminal: Terminal, outcome: Outcome) -> Result:
+    display.outcome(terminal, outcome)
+    if outcome.questions:
+        terminal.print(say("next.lately_add"), "dim")
+    if terminal.prints_json:
+        for note in outcome.notes:
+            terminal.notice(note)
+    too_few = len(outcome.topics) < outcome.wanted
+    return Result(outcome.to_json(), FAILED if outcome.save_errors else TOO_FEW_TOPICS if too_few else 0)
+
+
+TITLES = option("titles", nargs="*", metavar="TITLE")
+
+
+@command("check", TITLES, option("--file", metavar="F", help="file"), flag("offline"))
+def check(
+    assistant: Assistant, terminal: Terminal, titles: list[str], file: str = "", offline: bool = False
+) -> Result:
+    def complain(line: int, reason: str) -> None:
+        terminal.warn(say("warning.at_line", file=file, line=line, reason=reason))
+
+    if not titles and not file:
+        raise _misuse("check", say("help.check_needs"))
+    if not offline:
+        my_blog.ask_consent_for_the_model(assistant, terminal)
+    in_the_file = titles_to_check(_read(terminal, file), complain) if file else []
+    verdicts = assistant.check(titles + in_the_file, offline=offline)
+    for verdict in verdicts:
+        terminal.print(verdict.title, "bold")
+        terminal.print(cards.describe_verdict(verdict), "yellow" if verdict.repeat else "green", indent=2)
+        for passage in verdict.passages:
+            terminal.print(f"- {cards.describe_passage(passage)}", indent=2)
+    return Result([verdict.to_json() for verdict in verdicts])
+
+
+# From a topic to a post
+
+NUMBERS = option("numbers", nargs="+", type=int, metavar="N")
+
+
+@command("adopt", NUMBERS, RUN)
+def adopt(assistant: Assistant, terminal: Terminal, numbers: list[int], run: int | None) -> Result:
+    return Result({"adopted": topics.mark(assistant, terminal, "adopted", numbers, run)})
+
+
+@command("reject", NUMBERS, RUN, option("--why", default="", metavar="TEXT", help="why"))
+def reject(assistant: Assistant, terminal: Terminal, numbers: list[int], run: int | None, why: str) -> Result:
+    return Result({"rejected": topics.mark(assistant, terminal, "rejected", numbers, run, why)})
+
+
+@command("unmark", NUMBERS, RUN)
+def unmark(assistant: Assistant, terminal: Terminal, numbers: list[int], run: int | None) -> Result:
+    return Result({"unmarked": topics.mark(assistant, terminal, None, numbers, run)})
+
+
+@command("queue")
+def queue(assistant: Assistant, terminal: Terminal) -> Result:
+    return Result([asdict(topic) for topic in topics.show_queue(assistant, terminal)])
+
+
+@command("brief", option("number", type=int, metavar="N"), RUN, flag("develop"))
+def brief(assistant: Assistant, terminal: Terminal, number: int, run: int | None, develop: bool) -> Result:
+    if develop:
+        my_blog.ask_consent_for_the_model(assistant, terminal)
+    output = assistant.brief(number, run, develop=develop)
+    terminal.print(say("done.brief", file=output), "green")
+    return Result({"output": output})
+
+
+@command(
+    "publish",
+    option("words", nargs="+", metavar="TITLE"),
+    option("--topic", type=int, metavar="N", help="topic"),
+    RUN,
+    option("--text", metavar="FILE", help="article"),
+)
+def publish(
+    assistant: Assistant, terminal: Terminal, words: list[str], text: str, **which: int | None
+) -> Result:
+    if which["run"] is not None and which["topic"] is None:
+        raise _misuse("publish", say("help.run_needs", flag="--topic"))
+    article = _read(terminal, text) if text else None
+    return Result({"added": int(topics.publish(assistant, terminal, " ".join(words), article, **which))})
+
+
+# Lists
+
+TEXT = option("words", nargs="+", metavar="TEXT")
+
+
+@command("history", option("--run", type=int, metavar="ID", help="whole_run"))
+def history(assistant: Assistant, terminal: Terminal, run: int | None) -> Result:
+    memory = assistant.memory
+    if run is None:
+        runs = memory.history()
+        display.runs(terminal, runs, marks_in(runs))
+    else:
+        runs = [memory.run(run)]
+        topics.show_run(assistant, terminal, runs[0])
+    whole = [each for each in runs if each.cards and terminal.prints_json]
+    more = {each.id: {"cards": [topic.to_json() for topic in memory.cards(each).topics]} for each in whole}
+    return Result([each.to_json() | more.get(each.id, {}) for each in runs])
+
+
+@command("published", option("words", nargs="*", metavar="WORD"), flag("text"))
+def published(assistant: Assistant, terminal: Terminal, words: list[str], text: bool) -> Result:
+    search = " ".join(words)
+    posts = assistant.published(search, in_text=text)
+    display.posts(terminal, posts)
+    terminal.print(say("list.found" if search else "list.published", count=len(posts), search=search), "dim")
+    return Result([post.to_json() for post in posts])
+
+
+@command("ideas")
+def ideas(assistant: Assistant, terminal: Terminal) -> Result:
+    listed = assistant.ideas()
+    display.ideas(terminal, listed, assistant.memory.history())
+    return Result([idea.to_json() for idea in listed])
+
+
+@command("ideas add", TEXT)
+def add_idea(assistant: Assistant, terminal: Terminal, words: list[str]) -> Result:
+    jotted = assistant.add_idea(" ".join(words))
+    is_known = jotted.written_as or jotted.noted_as
+    terminal.print(cards.describe_jotted(jotted), "yellow" if is_known else "green")
+    return Result({"added": jotted.added})
+
+
+@command("leads")
+def leads(assistant: Assistant, terminal: Terminal) -> Result:
+    listed = assistant.leads()
+    display.leads(terminal, {lead.key: lead for lead in listed})
+    return Result([lead.to_json() for lead in listed])
+
+
+@command("leads dismiss", option("ids", nargs="+", metavar="ID"))
+def dismiss(assistant: Assistant, terminal: Terminal, ids: list[str]) -> Result:
+    texts = assistant.dismiss(ids)
+    for text in texts:
+        terminal.print(say("done.dismissed", text=text), "green")
+    return Result({"dismissed": texts})
+
+
+@command("lately")
+def lately(assistant: Assistant, terminal: Terminal) -> Result:
+    notes = tools.read_lately(assistant.workspace)
+    display.lately(terminal, notes)
+    return Result([note.to_json() for note in notes])
+
+
+@command("lately add", TEXT)
+def add_lately(assistant: Assistant, terminal: Terminal, words: list[str]) -> Result:
+    added = assistant.add_lately(" ".join(words))
+    terminal.print(say("done.lately" if added else "done.lately_already"), "green")
+    return Result({"added": added})
+
+
+# Memory
+
+
+@command("prefs")
+def prefs(assistant: Assistant, terminal: Terminal) -> Result:
+    saved = assistant.memory.preferences()
+    terminal.print("\n".join(cards.describe_preferences(saved)) or say("list.no_preferences"))
+    for complaint in assistant.memory.complaints():
+        terminal.warn(complaint)
+    return Result(saved)
+
+
+@command("prefs set", option("key", metavar="KEY"), option("values", nargs="+", metavar="VALUE"))
+@command("prefs unset", option("key", metavar="KEY"))
+def set_preference(
+    assistant: Assistant, terminal: Terminal, key: str, values: list[str] | None = None
+) -> Result:
+    assistant.memory.update_preferences({key: values})
+    return prefs(assistant, terminal)
+
+
+@command("memory")
+def memory(assistant: Assistant, terminal: Terminal) -> Result:
+    raise _misuse("memory", say("help.memory_needs"))
+
+
+@command("memory clear", flag("yes"))
+def clear_memory(assistant: Assistant, terminal: Terminal, yes: bool = False) -> Result:
+    agreed = yes or terminal.confirm(say("ask.clear_memory"))
+    if agreed:
+        assistant.memory.clear()
+    terminal.print(say("done.cleared" if agreed else "done.unchanged"))
+    return Result({"cleared": agreed})
+
+
+@command("memory undo")
+def undo(assistant: Assistant, terminal: Terminal) -> Result:
+    parts = [section("memory").get(key, key) for key in assistant.memory.undo()]
+    terminal.print(say("done.undone", parts=with_commas(parts) or "-"), "green")
+    return Result({"undone": True})
+
+
+# Where the blog is
+
+ENCODING = option("--encoding", metavar="E", help="encoding")
+
+
+@command(
+    "link",
+    option("path", nargs="?", metavar="PATH", help="folder"),
+    option("--share", choices=("titles", "text"), help="share"),
+    option("--ignore", action="append", metavar="PATTERN", help="ignore"),
+    ENCODING,
+    flag("yes"),
+)
+def link(assistant: Assistant, terminal: Terminal, path: str, share: str, yes: bool, **how: Any) -> Result:
+    if path or yes or any(how.values()):
+        assistant.folder.link(path, **how)
+        my_blog.tidy_lists(assistant, terminal, yes=yes)
+    if share:
+        assistant.folder.share(text=share == "text")
+    return Result(my_blog.show_link(assistant, terminal).to_json())
+
+
+@command("unlink")
+def unlink(assistant: Assistant, terminal: Terminal) -> Result:
+    unlinked = assistant.folder.unlink()
+    terminal.print(say("done.unlinked" if unlinked else "list.no_link"))
+    return Result({"unlinked": unlinked})
+
+
+@command(
+    "import",
+    option("path", nargs="?", metavar="PATH", help="path"),
+    ENCODING,
+    flag("titles-only"),
+    flag("yes"),
+)
+def import_posts(assistant: Assistant, terminal: Terminal, path: str, yes: bool, **how: Any) -> Result:
+    if path == "-":
+        found = assistant.importer.preview_titles(_read(terminal, path, how["encoding"]))
+    else:
+        found = my_blog.preview(assistant, terminal, path, **how)
+    return Result(my_blog.import_posts(assistant, terminal, found, yes=yes))
+
+
+# Settings, and the other front ends. Each of those is loaded when it is chosen, so that the menu opens fast.
+
+
+@command("setup")
+def set_up(assistant: Assistant, terminal: Terminal) -> Result:
+    return Result(status=0 if setup.connect_a_model(assistant, terminal) else FAILED)
+
+
+@command("doctor")
+def doctor(assistant: Assistant, terminal: Terminal) -> Result:
+    checks = setup.examine(assistant, terminal)
+    result: Json = {"ok": True, "checks": checks}
+    if faults := [check["message"] for check in checks if not check["ok"]]:
+        result |= {"ok": False, "error": {"code": "doctor", "message": " ".join(faults)}}
+    return Result(result, FAILED if faults else 0)
+
+
+@command("chat")
+def chat(assistant: Assistant, terminal: Terminal) -> Result:
+    from blog_topics.terminal.chat import converse
+
+    converse(assistant, terminal)
+    return Result()
+
+
+@command("web", option("--port", type=int, metavar="N", help="port"))
+def web(assistant: Assistant, terminal: Terminal, port: int | None = None) -> Result:
+    from blog_topics.web.app import serve
+
+    serve(assistant.workspace.root, port, terminal, terminal.chosen_language)
+    return Result()
+
+
+@command("mcp")
+def mcp(assistant: Assistant, terminal: Terminal) -> Result:
+    try:
+        from blog_topics.chat.mcp import serve
+    except ImportError:
+        raise Problem("no_mcp", command=install_command("mcp>=2.4,<3")) from None
+    serve(assistant)
+    return Result()

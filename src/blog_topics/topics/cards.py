@@ -1,0 +1,149 @@
+"""Topics, verdicts and preferences in words, for every front end and for a run's Markdown file."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from blog_topics.models import Blog, Dropped, Jotted, Outcome, Passage, Preferences, Topic, Usage, Verdict
+from blog_topics.store.memory_file import as_text
+from blog_topics.text.messages import say, section
+from blog_topics.text.plain import escape_markdown, slug
+from blog_topics.workspace import IDEAS, LATELY
+
+_STYLE_PREFERENCES = ("blog_positioning", "tone", "preferred_length")
+
+_IDEAS_LISTED = 30
+
+
+def preference_name(key: str) -> str:
+    return section("preference").get(key, key)
+
+
+def labelled(label: str, value: object) -> str:
+    return say("label.pair", label=label, value=value)
+
+
+def describe_preferences(preferences: Preferences) -> list[str]:
+    return [labelled(preference_name(key), as_text(value)) for key, value in preferences.items()]
+
+
+def style_of(preferences: Preferences) -> str | None:
+    return " · ".join(as_text(preferences[key]) for key in _STYLE_PREFERENCES if key in preferences) or None
+
+
+def card(topic: Topic, passages: int = 1) -> list[tuple[str, str]]:
+    """The labelled lines under a topic's title, other than its outline. Nothing is said twice."""
+    is_lead = topic.kind not in ("model", "prompt")
+    close = [] if topic.kind in ("prompt", "revisit", "sequel") else topic.passages
+    close = [found for found in close if found.quote != topic.quote and found.title != topic.source]
+    close = close[:passages]
+    named = [topic.source, *(found.title for found in close)]
+    lines = [
+        ("angle", None if is_lead else topic.angle),
+        ("audience", topic.audience),
+        ("why", topic.why),
+        ("source", origin(topic.title, topic.source, topic.quote, topic.path)),
+        ("nearest", None if topic.nearest in named else topic.nearest),
+        *(("passage", describe_passage(found)) for found in close),
+    ]
+    return [(say(f"card.{name}"), value) for name, value in lines if value]
+
+
+def origin(title: str, source: str | None, quote: str | None, path: str | None) -> str:
+    """The sentence that something grew from, and where that stands."""
+    if path and source and f"-{slug(source)}-" in path:  # an imported post's file only repeats its title
+        path = None
+    place = "" if not source or source in title else source
+    where = say("card.in_file", title=place, path=path).strip() if path and place else path or place
+    if not quote or quote in (source, title) or (place and quote in place):
+        return where
+    return say("card.quoted", quote=quote, where=where) if where else say("label.quoted", text=quote)
+
+
+def describe_passage(passage: Passage) -> str:
+    return origin("", passage.title, passage.quote, passage.path)
+
+
+def badge(topic: Topic) -> str:
+    """What sets this topic apart from an ordinary new one, if anything."""
+    kind = "" if topic.kind == "model" else section("kind").get(topic.kind, "")
+    return " · ".join(filter(None, (kind, say("card.returning") if topic.returning else "")))
+
+
+def first_prompt(topics: list[Topic]) -> Topic | None:
+    """Where the questions begin, which are set apart from what the blogger's own material gave."""
+    return next((topic for topic in topics if topic.kind == "prompt"), None)
+
+
+def why_dropped(dropped: Dropped) -> str:
+    return say(f"dropped.{dropped.reason}", match=dropped.match)
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    if verdict.repeat:
+        answer = say("verdict.repeat", match=verdict.match)
+    elif verdict.nearest:
+        answer = say("verdict.new_near" if verdict.reviewed else "verdict.possibly", nearest=verdict.nearest)
+    else:
+        answer = say("verdict.touched" if verdict.passages else "verdict.new")
+    if verdict.seen < verdict.total:
+        return answer + say("verdict.partly_reviewed", seen=verdict.seen, total=verdict.total)
+    return answer + say("verdict.reviewed" if verdict.reviewed else "verdict.local")
+
+
+def describe_jotted(jotted: Jotted) -> str:
+    if jotted.added and jotted.written_as:
+        return say("done.jotted_alike", match=jotted.written_as)
+    if jotted.added:
+        return say("done.jotted", text=jotted.text)
+    if jotted.noted_as:
+        return say("done.noted_already", match=jotted.noted_as)
+    return say("done.written_already", match=jotted.written_as)
+
+
+def describe_usage(usage: Usage) -> str:
+    return say("note.usage" if usage.prompt_tokens else "note.usage_unknown", **vars(usage))
+
+
+def markdown(outcome: Outcome, used: Blog, day: date) -> str:
+    """`used` is as much of the blog as the topics were drafted from."""
+    direction = outcome.direction or say("report.no_direction")
+    blocks = [f"# {escape_markdown(say('report.title', direction=direction))}", day.isoformat()]
+    blocks += [f"> {escape_markdown(note)}" for note in outcome.notes]
+    for number, topic in enumerate(outcome.topics, 1):
+        if topic is first_prompt(outcome.topics):
+            blocks += ["---", escape_markdown(say("card.prompts_follow"))]
+        blocks.append(f"## {number}. {escape_markdown(topic.title)}")
+        if badge(topic):
+            blocks.append(f"*{badge(topic)}*")
+        blocks.append(bullets(labelled(label, value) for label, value in card(topic, passages=3)))
+        if topic.outline:
+            blocks += [labelled(say("card.outline"), "").strip(), bullets(topic.outline)]
+    if outcome.questions:
+        blocks += [f"## {say('report.questions')}", bullets(outcome.questions)]
+    if outcome.dropped:
+        lines = [labelled(dropped.title, why_dropped(dropped)) for dropped in outcome.dropped]
+        blocks += [f"## {say('report.dropped')}", bullets(lines)]
+    blocks += [f"## {say('report.inputs')}", _inputs(direction, used)]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _inputs(direction: str, used: Blog) -> str:
+    lines = [labelled(say("report.direction"), direction), *describe_preferences(used.preferences)]
+    if used.history:
+        lines.append(say("report.history", count=len(used.history)))
+    if used.posts:
+        lines.append(say("report.published", count=len(used.posts)))
+    if used.folder:
+        lines.append(say("report.text", folder=used.folder))
+    if used.lately:
+        lines.append(say("report.lately", count=len(used.lately), file=LATELY))
+    if used.ideas:
+        lines.append(say("report.ideas", count=len(used.ideas), file=IDEAS))
+    ideas = [idea.text for idea in used.ideas[:_IDEAS_LISTED]]
+    if len(used.ideas) > _IDEAS_LISTED:
+        ideas.append("…")
+    return f"{bullets(lines)}\n{bullets(ideas, '  ')}".rstrip()
+
+
+def bullets(lines: Iterable[str], indent: str = "") -> str:
+    return "\n".join(f"{indent}- {escape_markdown(line)}" for line in lines)
