@@ -16,7 +16,7 @@ NOON = int(datetime(2024, 3, 1, 12).timestamp())
 )
 def test_the_year_one_is_no_date_and_no_mistake(written):
     found = FoundPosts([Entry("a.md", "Title", written)])
-    assert (parse_date(written), found.posts[0].as_post().date, found.doubts) == (None, None, [])
+    assert (parse_date(written), found.posts[0].as_post().date, found.warnings) == (None, None, [])
 
 
 @pytest.mark.parametrize(

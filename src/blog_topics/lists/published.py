@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from blog_topics.lists import markdown
 from blog_topics.lists.markdown import Complain, Line
 from blog_topics.models import Post
-from blog_topics.sources.entries import Doubt, Entry, File, Items, Skipped
+from blog_topics.sources.entries import ReadWarning, Entry, File, Items, Skipped
 from blog_topics.sources.fields import Columns, Row, is_listed, split_tags
 from blog_topics.text import limits
 from blog_topics.text.dates import DATE, looks_like_date, parse_date, settle_dates
@@ -129,7 +129,7 @@ def read_list(file: File) -> Items:
     doubts = []
 
     def complain(line_number: int, reason: str) -> None:
-        doubts.append(Doubt(f"{file.name}:{line_number}", reason))
+        doubts.append(ReadWarning(f"{file.name}:{line_number}", reason))
 
     lines = []
     for line, row in rows_on(list(markdown.entry_lines(file.plain_text(), complain))):

@@ -73,11 +73,12 @@ class Entry:
     url: str = ""
     id: str = ""  # the platform's own, which outlives a new title or address. Given for drafts too
     reads: int | None = None
+    changed: str = ""  # when a site says that it last changed, to compare with the next import
     is_public: bool | None = None  # None where the source cannot show it. False keeps only the title.
     draft: str = ""  # why it is not published, if it is not
 
     def as_post(self) -> Post:
-        return Post(self.title, self.date or None, tuple(self.tags), summary=self.summary)
+        return Post(self.title, self.date or None, tuple(self.tags), summary=self.summary, reads=self.reads)
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,8 @@ def describe_skipped(skipped: list[Skipped]) -> list[str]:
     return [say("list.import_skipped", count=n, reason=why, example=examples[why]) for why, n in counts]
 
 
-class Doubt(Skipped):
-    """A warning that costs no post."""
+class ReadWarning(Skipped):
+    """Something that the blogger may want to mend, though it cost no post."""
 
 
 Item = Entry | Skipped
@@ -108,20 +109,20 @@ class FoundPosts:
         self.posts: list[Entry] = []
         self.drafts: list[Entry] = []  # skipped too, but an earlier import may have saved one
         self.skipped: list[Skipped] = []
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
         for item in items:
             if isinstance(item, Entry):
                 self._add_post(item)
-            elif isinstance(item, Doubt):
-                self._doubt(item.source, item.reason)
+            elif isinstance(item, ReadWarning):
+                self._warn(item.source, item.reason)
             else:
                 self.skip(item.source, item.reason)
 
     def skip(self, source: str, reason: str) -> None:
         self.skipped.append(Skipped(one_line(source), reason))
 
-    def _doubt(self, source: str, reason: str) -> None:
-        self.doubts.append(one_line(say("label.pair", label=source, value=reason)))
+    def _warn(self, source: str, reason: str) -> None:
+        self.warnings.append(one_line(say("label.pair", label=source, value=reason)))
 
     def _add_post(self, entry: Entry) -> None:
         if entry.draft or entry.is_public is False or _PAYWALL.search(entry.text):
@@ -143,7 +144,7 @@ class FoundPosts:
             self.skip(post.source, say("reason.too_long", limit=limits.TITLE_CHARS))
         else:
             if not post.date and not means_no_date(entry.date):
-                self._doubt(post.source, say("reason.unclear_date", date=shorten(entry.date, 40)))
+                self._warn(post.source, say("reason.unclear_date", date=shorten(entry.date, 40)))
             self.posts.append(post)
 
 

@@ -10,7 +10,7 @@ import feedparser
 
 from blog_topics.errors import Problem
 from blog_topics.lists.markdown import without_entities
-from blog_topics.sources.entries import Doubt, Entry, File, Items
+from blog_topics.sources.entries import ReadWarning, Entry, File, Items
 from blog_topics.sources.html_text import plain_summary, plain_title
 from blog_topics.text import limits
 from blog_topics.text.dates import means_no_date, parse_date
@@ -42,7 +42,7 @@ def read(file: File) -> Items:
     else:
         yield from _feed(xml, file.name)
         if broken_at:
-            yield Doubt(f"{file.name}:{broken_at}", say("reason.broken_xml"))
+            yield ReadWarning(f"{file.name}:{broken_at}", say("reason.broken_xml"))
 
 
 def _feed(xml: bytes, name: str) -> Items:

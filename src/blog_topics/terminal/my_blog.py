@@ -189,7 +189,7 @@ def import_posts(assistant: Assistant, terminal: Terminal, found: Preview, *, ye
 
 
 def _show_preview(terminal: Terminal, found: Preview) -> None:
-    skipped, doubts = found.archive.skipped, found.archive.doubts
+    skipped, doubts = found.archive.skipped, found.archive.warnings
     terminal.print(say("list.import_found", new=len(found.new), skipped=len(skipped)), "bold")
     display.posts(terminal, found.new[:_PREVIEWED])
     if len(found.new) > _PREVIEWED:

@@ -108,7 +108,7 @@ def _describe_preview(found: Preview) -> Json:
         "text": say("page.found", new=len(found.new), texts=found.texts, skipped=len(found.archive.skipped)),
         "posts": [post.to_json() for post in found.new[:_PREVIEWED]],
         "skipped": describe_skipped(found.archive.skipped),
-        "doubts": found.archive.doubts[:_PREVIEWED],
+        "doubts": found.archive.warnings[:_PREVIEWED],
         "notes": found.notes,
     }
 
