@@ -1,23 +1,20 @@
 """A folder of posts as it is now: its posts, its drafts, what is held back, and what was passed over."""
 
-import hashlib
 from collections import Counter
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.models import Post
-from blog_topics.posts.index import VERSION, Entry, Index
+from blog_topics.models import Link, Post, Promise
+from blog_topics.posts.index import Index, Record
 from blog_topics.sources.entries import Skipped
 from blog_topics.sources.folder import Setting, Site, read_settings, walk
 from blog_topics.sources.post_file import Facts, read_post_file
-from blog_topics.store.link import Link
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode, is_utf8
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean, one_line
-from blog_topics.workspace import CACHE, OUTPUTS, Workspace, read_file
+from blog_topics.workspace import OUTPUTS, POSTS, Workspace, read_file
 
 _FILES_IN_A_WRITE = 200
 # Nobody takes these for posts, so it need not be said that they were not read.
@@ -28,25 +25,14 @@ _ASSETS = (
 
 
 class Folder:
-    def __init__(
-        self, workspace: Workspace, link: Link, *, cached: bool = True, titles_only: bool = False
-    ) -> None:
-        """With `titles_only` no text is kept, and so a link to a file may lead out of the folder."""
-        self._workspace, self._link, self._titles_only = workspace, link, titles_only
+    def __init__(self, workspace: Workspace, link: Link, index: Index) -> None:
+        self._workspace, self.link, self._index = workspace, link, index
         self.root = workspace.root / link.path
         self._has_named_a_guess = False
-        self.index = Index(_index_file(workspace, link) if cached else None, self._refresh)
+        index.refills[link.path] = self._refresh
         self._refresh()
-        names = [name for name, role in self._roles.items() if role in ("post", "draft")]
-        # With the reason, the files whose text stays at home after any yes.
-        self.withheld = {name: reason for name in names if (reason := self._why_withheld(name))}
-        # What a yes has to cover for each: the source that it was imported from, else its ending.
-        self.origins = {n: self.facts[n].imported_from or n[n.rfind(".") :].lower() for n in names}
-        self.needs_new_yes = {name for name in names if link.needs_new_yes(self.origins[name])}
-        found = [self._post(name) for name in names]
-        self.posts = [post for post in found if not post.draft]
-        # Even the title of a draft goes only with a yes that covers it.
-        self.drafts = [post for post in found if post.draft and post.path not in self.needs_new_yes]
+        self.posts = [self._post(name) for name, role in self._roles.items() if role == "post"]
+        self.drafts = [self._post(name) for name, role in self._roles.items() if role == "draft"]
 
     def skipped(self) -> list[Skipped]:
         others = {name: role for name, role in self._roles.items() if role not in ("post", "draft")}
@@ -76,20 +62,29 @@ class Folder:
             path=name,
             url=facts.url,
             draft=self._roles[name] == "draft",
-            stub=facts.stub is not None,
-            private=name in self.withheld or name in self.needs_new_yes,
-            read=self.index.prose,
+            id=self._id(name),
+            mark=self._why_withheld(name),
+            fingerprint=facts.fingerprint,
+            promises=tuple(Promise(*promise[:3], tuple(promise[3])) for promise in facts.promises),
+            read=self._prose,
         )
+
+    def _id(self, name: str) -> str:
+        return f"{self.link.path}/{name}"
+
+    def _prose(self, name: str) -> str:
+        return self._index.prose(self._id(name))
 
     def _refresh(self) -> None:
         """Bring the index up to date, and work out what each file is."""
         workspace = self._workspace.root  # which may be the blog's repository, or lie inside it
         own = [workspace, *(workspace / name for name in (OUTPUTS, "data", "notes"))]
-        listing = self._listing = walk(self.root, self._link.ignore, own, confined=not self._titles_only)
-        self.unreadable = {} if self._link.is_own and not self.root.exists() else listing.unreadable
+        listing = self._listing = walk(self.root, self.link.ignore, own, confined=True)
+        self.unreadable = {} if self.link.path == POSTS and not self.root.exists() else listing.unreadable
         # An unplugged drive may leave an empty folder behind, and that is no empty blog either.
-        self.is_gone = not (listing.stamps or listing.left_out or self._link.is_own)
-        known = self.index.files()
+        self.is_gone = not (listing.stamps or listing.left_out or self.link.path == POSTS)
+        saved = self._index.files(self.link.path, Facts._make)
+        known = {id.removeprefix(self._id("")): row for id, row in saved.items()}
         if self.is_gone:
             self._settle({name: facts for name, (_, facts) in known.items()})
             return
@@ -100,16 +95,15 @@ class Folder:
             self._settle(self.facts | self._read_changed(texts, known))
         else:
             listing.other_kinds += Counter({".txt": len(texts)})
-        if gone := known.keys() - self.facts.keys():
-            self.index.update([], gone, leaving_no_trace=self._link.is_own)
+        self._index.remove([self._id(name) for name in known.keys() - self.facts.keys()])
 
     def _settle(self, files: dict[str, Facts]) -> None:
         """The site's settings are kept like its posts: until they change, and while the folder is gone."""
-        top_level, stamps, settings = self.index.recall("site") or ([], {}, [])
+        top_level, stamps, settings = self._index.recall(self._id("")) or ([], {}, [])
         if not self.is_gone and (top_level, stamps) != (self._listing.top_level, self._listing.settings):
             top_level, stamps = self._listing.top_level, self._listing.settings
             settings = [setting for path in stamps for setting in read_settings(Path(path))]
-            self.index.note("site", [top_level, stamps, settings], lasts=True)
+            self._index.note(self._id(""), [top_level, stamps, settings], folder=self.link.path)
         self.facts = dict(sorted(files.items()))
         self._site = Site(self.root, self.facts, top_level, [Setting(*saved) for saved in settings])
         self._roles = self._site.roles(date.today())
@@ -117,26 +111,25 @@ class Folder:
     def _read_changed(self, names: set[str], known: dict[str, tuple[str, Facts]]) -> dict[str, Facts]:
         stamps = {name: f"{self._listing.stamps[name]} {self._listing.is_vault}" for name in names}
         files = {name: facts for name, (stamp, facts) in known.items() if stamps.get(name) == stamp}
-        batch: list[Entry] = []
+        batch: list[Record] = []
         changed = sorted(names - files.keys())
         for name in self._workspace.reporter.track(changed, say("progress.indexing_posts")):
             if found := self._read(name):
                 files[name] = found[0]
-                if not self._titles_only:
-                    batch.append(Entry(name, stamps[name], *found))
+                batch.append(Record(self._id(name), stamps[name], found[0], found[0].title, found[1]))
             if batch and (len(batch) == _FILES_IN_A_WRITE or name == changed[-1]):
-                self.index.update(batch)
+                self._index.update(self.link.path, batch)
                 batch = []
         return files
 
     def _read(self, name: str) -> tuple[Facts, str] | None:
-        if clean(name) != name and not self._titles_only:
+        if clean(name) != name:
             self.unreadable[name] = say("reason.odd_name")
             return None
         try:
             data = read_file(self.root / name, name) or b""
             reporter = None if self._has_named_a_guess else self._workspace.reporter
-            text = decode(data, name, self._link.encoding, reporter)
+            text = decode(data, name, self.link.encoding, reporter)
             self._has_named_a_guess |= not is_utf8(data)  # once is enough for a folder of them
             facts, prose = read_post_file(text, self.root, name, in_vault=self._listing.is_vault)
         except UsageProblem:
@@ -148,16 +141,3 @@ class Folder:
             self.unreadable[name] = say("reason.too_long", limit=limits.TITLE_CHARS)
             return None
         return facts, prose
-
-
-def _index_file(workspace: Workspace, link: Link) -> Path:
-    digest = hashlib.sha256(ascii((VERSION, link.path, link.encoding)).encode("ascii")).hexdigest()
-    return workspace.path(f"{CACHE}/index-{digest[:12]}.sqlite")
-
-
-def forget_indexes(workspace: Workspace, keeping: Link | None = None) -> None:
-    kept = _index_file(workspace, keeping) if keeping else None
-    for file in workspace.path(CACHE).glob("index-*.sqlite*"):
-        if not (kept and file.name.startswith(kept.name)):
-            with suppress(OSError):
-                file.unlink()

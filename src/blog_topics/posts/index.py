@@ -1,4 +1,4 @@
-"""What was read from the folder, in SQLite, so that a file is parsed again only when it changes.
+"""What was read from the folders of posts, in SQLite, so that a file is parsed again only when it changes.
 
 It is a cache: whatever is wrong with it, it is thrown away and made again.
 """
@@ -9,27 +9,25 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from blog_topics.models import Passage, Post
 from blog_topics.posts.related import share
-from blog_topics.sources.post_file import Facts
-from blog_topics.sources.promises import Promise
 from blog_topics.text.sentences import clip, sentences, size_of, spans
 from blog_topics.text.words import fold, split_words, substance
+from blog_topics.workspace import CACHE, Workspace
 
-# Raise this when parsing or splitting into words changes, so that old indexes are made again.
-VERSION = 3
+# Raise the number when parsing or splitting into words changes, so that old indexes are made again.
+_FILE = "index-4.sqlite"
 
 _PASSAGE_SIZE = 220
-_PASSAGES_IN_A_FILE = 10_000  # a passage's rowid is its file's id times this, plus its own number
+_PASSAGES_IN_A_FILE = 10_000  # a passage's rowid is its file's number times this, plus its own
 _WAIT_SECONDS = 30
 _TABLES = """
-CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, stamp TEXT, facts TEXT);
-CREATE TABLE IF NOT EXISTS prose (id INTEGER PRIMARY KEY, text TEXT);
-CREATE TABLE IF NOT EXISTS titles (title TEXT, date TEXT, path TEXT, UNIQUE (title, date, path));
-CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT, lasts INTEGER);
+CREATE TABLE IF NOT EXISTS files
+    (number INTEGER PRIMARY KEY, id TEXT UNIQUE, folder TEXT, stamp TEXT, facts TEXT);
+CREATE TABLE IF NOT EXISTS prose (number INTEGER PRIMARY KEY, text TEXT);
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT, folder TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS passages
     USING fts5(words, title, start UNINDEXED, end UNINDEXED, tokenize = "ascii tokenchars '+#.'");
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(passages, row);
@@ -38,15 +36,16 @@ CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(passages, row);
 Result = TypeVar("Result")
 
 
-class Entry(NamedTuple):
-    path: str
-    stamp: str
-    facts: Facts
+class Record(NamedTuple):
+    id: str
+    stamp: str  # changes when the file does
+    facts: Any  # whatever JSON can hold
+    title: str
     prose: str
 
 
 class Hit(NamedTuple):
-    path: str
+    id: str
     words: list[str]
     title_words: list[str]
     start: int
@@ -55,62 +54,79 @@ class Hit(NamedTuple):
 
 
 class Index:
-    def __init__(self, file: Path | None, refill: Callable[[], object]) -> None:
-        """With no file, or none that can be written, it lives in memory. `refill` reads the folder again."""
-        self._file, self._refill = file, refill
+    def __init__(self, workspace: Workspace | None) -> None:
+        """With no workspace, or one that cannot be written, it lives in memory."""
+        self._file = workspace.path(f"{CACHE}/{_FILE}") if workspace else None
         self._memory: sqlite3.Connection | None = None
-        self._is_ready = self._is_mending = False
+        self._is_ready = self._is_rebuilt = False
+        self.refills: dict[str, Callable[[], object]] = {}  # each reads its folder into a new index
 
-    def files(self) -> dict[str, tuple[str, Facts]]:
-        """The stamp and the facts of each path."""
-        query = "SELECT path, stamp, facts FROM files"
-        return self._use(
-            lambda db: {path: (stamp, _facts(saved)) for path, stamp, saved in db.execute(query)}
-        )
+    def files(self, folder: str, parse: Callable[[Any], Result]) -> dict[str, tuple[str, Result]]:
+        """The stamp and the facts of each id in this folder."""
 
-    def update(
-        self, entries: list[Entry], gone: Iterable[str] = (), *, leaving_no_trace: bool = False
-    ) -> None:
+        def read(database: sqlite3.Connection) -> dict[str, tuple[str, Result]]:
+            rows = database.execute("SELECT id, stamp, facts FROM files WHERE folder = ?", [folder])
+            return {id: (stamp, parse(json.loads(facts))) for id, stamp, facts in rows}
+
+        return self._use(read)
+
+    def update(self, folder: str, records: list[Record]) -> None:
         # Words are split before the write begins, so that another process never waits long.
-        passages = [_passages(entry) for entry in entries]
+        passages = [_passages(record) for record in records]
 
         def write(database: sqlite3.Connection) -> None:
             database.execute("BEGIN IMMEDIATE")
-            for path in (*gone, *(entry.path for entry in entries)):
-                _delete(database, path)
-            for entry, rows in zip(entries, passages, strict=True):
-                _insert(database, entry, rows)
-            if leaving_no_trace:
-                database.execute("DELETE FROM titles WHERE path NOT IN (SELECT path FROM files)")
-                database.execute("INSERT INTO passages (passages) VALUES ('optimize')")  # drops their words
-            database.execute("DELETE FROM notes WHERE NOT lasts")
+            _delete(database, (record.id for record in records))
+            for record, rows in zip(records, passages, strict=True):
+                _insert(database, folder, record, rows)
             database.commit()
 
         self._use(write)
 
-    def prose(self, path: str) -> str:
-        rows = self._rows("SELECT text FROM prose JOIN files USING (id) WHERE path = ?", path)
+    def remove(self, ids: Collection[str]) -> None:
+        """Leaves no trace of them in the file."""
+
+        def write(database: sqlite3.Connection) -> None:
+            database.execute("BEGIN IMMEDIATE")
+            _delete(database, ids)
+            database.execute("INSERT INTO passages (passages) VALUES ('optimize')")  # drops their words
+            database.commit()
+
+        if ids:
+            self._use(write)
+
+    def keep_only(self, folder_paths: Iterable[str]) -> None:
+        """Forget every other folder, and the indexes of earlier releases."""
+        kept = set(folder_paths)
+        self.refills = {folder: refill for folder, refill in self.refills.items() if folder in kept}
+        others = "folder NOT IN (SELECT value FROM json_each(?))", json.dumps(list(kept))
+        self.remove([id for (id,) in self._rows(f"SELECT id FROM files WHERE {others[0]}", others[1])])
+        self._rows(f"DELETE FROM notes WHERE folder NOTNULL AND {others[0]}", others[1])
+        for file in self._file.parent.glob("index-*.sqlite*") if self._file else ():
+            if not file.name.startswith(_FILE):
+                with suppress(OSError):
+                    file.unlink()
+
+    def prose(self, id: str) -> str:
+        rows = self._rows("SELECT text FROM prose JOIN files USING (number) WHERE id = ?", id)
         return str(rows[0][0]) if rows else ""
 
-    def paths_holding(self, word: str) -> set[str]:
+    def ids_holding(self, word: str) -> set[str]:
         """In any case of letters, which SQLite knows only for English."""
-        rows = self._rows("SELECT path, text FROM prose JOIN files USING (id)")
-        return {path for path, text in rows if word.casefold() in text.casefold()}
-
-    def titles_ever_seen(self) -> list[tuple[str, str]]:
-        return self._rows("SELECT title, date FROM titles")
+        rows = self._rows("SELECT id, text FROM prose JOIN files USING (number)")
+        return {id for id, text in rows if word.casefold() in text.casefold()}
 
     def search(self, words: Iterable[str], most: int) -> list[Hit]:
         """The passages with any of the words, the best first. Each word is quoted, so none is an operator."""
         rows = self._rows(
-            "SELECT path, words, title, start, end, -score FROM (SELECT rowid, *, rank AS score FROM passages"
+            "SELECT id, words, title, start, end, -score FROM (SELECT rowid, *, rank AS score FROM passages"
             " WHERE passages MATCH ? ORDER BY rank LIMIT ?) AS hits"
-            " JOIN files ON id = hits.rowid / ? ORDER BY score",
-            " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words),
+            " JOIN files ON number = hits.rowid / ? ORDER BY score",
+            " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words) or '""',
             most,
             _PASSAGES_IN_A_FILE,
         )
-        return [Hit(path, body.split(), title.split(), *rest) for path, body, title, *rest in rows]
+        return [Hit(id, body.split(), title.split(), *rest) for id, body, title, *rest in rows]
 
     def passage_counts(self, words: list[str]) -> tuple[int, dict[str, int]]:
         """How many passages there are, and how many hold each word."""
@@ -119,12 +135,15 @@ class Index:
         return total, dict(self._rows(query, json.dumps(words)))
 
     def recall(self, name: str) -> Any:
-        rows = self._rows("SELECT value FROM notes WHERE name = ?", name)
-        return json.loads(rows[0][0]) if rows else None
+        """What `note` kept, or None."""
+        query = "SELECT value FROM notes WHERE name = ?"
+        return self._use(
+            lambda database: json.loads((database.execute(query, [name]).fetchone() or ["null"])[0])
+        )
 
-    def note(self, name: str, value: Any, *, lasts: bool = False) -> None:
-        """Keep something that was worked out. Unless it `lasts`, it goes when any file changes."""
-        self._rows("REPLACE INTO notes VALUES (?, ?, ?)", name, json.dumps(value), lasts)
+    def note(self, name: str, value: Any, *, folder: str | None = None) -> None:
+        """Keep something that was worked out: until any file changes, or for as long as `folder` is kept."""
+        self._rows("REPLACE INTO notes VALUES (?, ?, ?)", name, json.dumps(value), folder)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._use(lambda database: database.execute(query, values).fetchall())
@@ -140,9 +159,10 @@ class Index:
                     raise
                 with suppress(OSError):
                     self._file.unlink()
-                self._file = None if self._is_mending else self._file
-                self._is_ready, self._is_mending = False, True
-                self._refill()
+                self._file = None if self._is_rebuilt else self._file
+                self._is_ready, self._is_rebuilt = False, True
+                for refill in self.refills.values():
+                    refill()
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
@@ -168,33 +188,30 @@ class Index:
             self._memory.close()
 
 
-def _facts(saved: str) -> Facts:
-    *simple, promises = json.loads(saved)
-    return Facts._make([*simple, [Promise(*promise) for promise in promises]])
-
-
-def _passages(entry: Entry) -> list[tuple[str, str, int, int]]:
-    title = " ".join(split_words(fold(entry.facts.title)))
+def _passages(record: Record) -> list[tuple[str, str, int, int]]:
+    title = " ".join(split_words(fold(record.title)))
     return [
-        (" ".join(split_words(fold(entry.prose[start:end]))), title, start, end)
-        for start, end in spans(entry.prose, _PASSAGE_SIZE)
+        (" ".join(split_words(fold(record.prose[start:end]))), title, start, end)
+        for start, end in spans(record.prose, _PASSAGE_SIZE)
     ][:_PASSAGES_IN_A_FILE]
 
 
-def _delete(database: sqlite3.Connection, path: str) -> None:
-    for (number,) in database.execute("SELECT id FROM files WHERE path = ?", [path]).fetchall():
-        first, last = number * _PASSAGES_IN_A_FILE, (number + 1) * _PASSAGES_IN_A_FILE - 1
-        database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", [first, last])
-        database.execute("DELETE FROM prose WHERE id = ?", [number])
-        database.execute("DELETE FROM files WHERE id = ?", [number])
+def _delete(database: sqlite3.Connection, ids: Iterable[str]) -> None:
+    database.execute("DELETE FROM notes WHERE folder ISNULL")
+    for id in ids:
+        for (number,) in database.execute("SELECT number FROM files WHERE id = ?", [id]).fetchall():
+            first, last = number * _PASSAGES_IN_A_FILE, (number + 1) * _PASSAGES_IN_A_FILE - 1
+            database.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", [first, last])
+            database.execute("DELETE FROM prose WHERE number = ?", [number])
+            database.execute("DELETE FROM files WHERE number = ?", [number])
 
 
-def _insert(database: sqlite3.Connection, entry: Entry, passages: list[tuple[str, str, int, int]]) -> None:
-    row = [entry.path, entry.stamp, json.dumps(entry.facts, ensure_ascii=False)]
-    number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", row).lastrowid or 0
-    database.execute("INSERT INTO prose VALUES (?, ?)", [number, entry.prose])
-    seen = [entry.facts.title, entry.facts.date or "", entry.path]
-    database.execute("INSERT OR IGNORE INTO titles VALUES (?, ?, ?)", seen)
+def _insert(
+    database: sqlite3.Connection, folder: str, record: Record, passages: list[tuple[str, str, int, int]]
+) -> None:
+    row = [record.id, folder, record.stamp, json.dumps(record.facts, ensure_ascii=False)]
+    number = database.execute("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+    database.execute("INSERT INTO prose VALUES (?, ?)", [number, record.prose])
     database.executemany(
         "INSERT INTO passages (rowid, words, title, start, end) VALUES (?, ?, ?, ?, ?)",
         [(rowid, *passage) for rowid, passage in enumerate(passages, number * _PASSAGES_IN_A_FILE)],
@@ -223,13 +240,13 @@ class Passages:
     def __init__(self, index: Index, posts: Collection[Post]) -> None:
         """Only `posts` are searched, though the index has drafts and pages too."""
         self._index = index
-        self._titles = {post.path: post.title for post in posts}
+        self._titles = {post.id: post.title for post in posts}
 
     def __call__(self, subject: str, loosely: bool) -> list[Passage]:
         weights = self.weigh(subject)
         by_post: dict[str, list[Hit]] = defaultdict(list)
         for hit in self.hits(weights, _LOOSE):
-            by_post[hit.path].append(hit)
+            by_post[hit.id].append(hit)
         # A post that keeps coming back to the subject stands above one that names it once.
         posts = [hits[:_SEVERAL] for hits in by_post.values()]
         posts.sort(key=lambda hits: hits[0].rank + _AGAIN * sum(hit.rank for hit in hits[1:]), reverse=True)
@@ -246,11 +263,11 @@ class Passages:
 
     def hits(self, weights: dict[str, float], least: float) -> Iterator[Hit]:
         for hit in self._index.search(weights, _HITS_WEIGHED) if weights else ():
-            if hit.path in self._titles and share(weights, [*hit.words, *hit.title_words]) >= least:
+            if hit.id in self._titles and share(weights, [*hit.words, *hit.title_words]) >= least:
                 yield hit
 
     def _passage(self, hit: Hit, weights: dict[str, float]) -> Passage:
-        text = self._index.prose(hit.path)[hit.start : hit.end]
+        text = self._index.prose(hit.id)[hit.start : hit.end]
         lines = sentences(text) or [text]
         # A heading says less than the sentence under it.
         scores = [share(weights, split_words(fold(line))) / (1 + line.startswith("# ")) for line in lines]
@@ -259,7 +276,7 @@ class Passages:
         if size_of(quote) < _QUOTE_SIZE / 4 and lines[first + 1 :]:
             start = text.find(quote)
             quote = text[start : text.find(lines[first + 1], start) + len(lines[first + 1])]
-        return Passage(self._titles[hit.path], hit.path, _tidy(quote, _QUOTE_SIZE), _tidy(text, _TEXT_SIZE))
+        return Passage(self._titles[hit.id], hit.id, _tidy(quote, _QUOTE_SIZE), _tidy(text, _TEXT_SIZE))
 
 
 def _is_close(weights: dict[str, float], hits: list[Hit]) -> bool:

@@ -16,7 +16,7 @@ from blog_topics.llm.budget import estimate_tokens
 from blog_topics.llm.settings import Settings, is_loopback
 from blog_topics.memory import Memory
 from blog_topics.models import Blog, Json, Post, newest_first
-from blog_topics.posts.folder import Folder, forget_indexes
+from blog_topics.posts.folder import Folder
 from blog_topics.posts.queue import waiting
 from blog_topics.posts.reading import open_folder, superseded_by
 from blog_topics.posts.sharing import Sharing, with_text

@@ -1,5 +1,6 @@
 """What one file says about itself. Whether it is a post also depends on its neighbours: see `site`."""
 
+import hashlib
 import re
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -42,6 +43,7 @@ class Facts(NamedTuple):
     expires: str | None
     stub: str | None  # the words that show it to be one; empty where it has none at all
     promises: list[Promise]
+    fingerprint: str
 
 
 def read_post_file(text: str, root: Path, name: str, *, in_vault: bool = False) -> tuple[Facts, str]:
@@ -58,6 +60,7 @@ def read_post_file(text: str, root: Path, name: str, *, in_vault: bool = False) 
     tags = _all_tags(fields, _is_jekyll_post(root, path, fields))
     summary = _first(fields, "summary", "description", *names_of("summary"))
     publish_dates = (parse_date(_first(fields, key)) for key in ("publishdate", "pubdate", "published"))
+    prose = "\n".join(paragraph.text for paragraph in body.paragraphs)
     facts = Facts(
         title=title,
         is_titled=bool(stated),
@@ -79,8 +82,9 @@ def read_post_file(text: str, root: Path, name: str, *, in_vault: bool = False) 
         expires=parse_date(_first(fields, "expirydate", "unpublishdate")),
         stub=None if _first(fields, "link", "externalurl") else stub_sign(title, body),
         promises=promises_in(body.paragraphs),
+        fingerprint=hashlib.sha256(prose.encode("utf-8")).hexdigest()[:16] if prose else "",
     )
-    return facts, "\n".join(paragraph.text for paragraph in body.paragraphs)
+    return facts, prose
 
 
 def _title_from(path: PurePosixPath) -> str:

@@ -1,0 +1,188 @@
+"""The words that mark a post as a draft, private, locked or paid, and the places where they count.
+
+A word is a mark where it stands alone, as a label does. In "Private methods in Go" it is only a word.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from blog_topics.text.messages import say
+from blog_topics.text.plain import is_chinese, one_line, outgoing, plain_width, shorten
+
+Kind = Literal["draft", "private", "locked", "paid"]
+
+_WORDS: dict[Kind, str] = {
+    "draft": "draft drafts unpublished unfinished wip trash trashed deleted headless "
+    "草稿 初稿 未发布 未發布 未發佈 未发表 待发布 未完成 已删除 回收站",
+    "private": "private hidden hide secret confidential unlisted "
+    "私密 私人 隐藏 隱藏 保密 不公开 不公開 仅自己可见",
+    "locked": "locked protected password passwd encrypt encrypted encryption encryptor 加密 密码 密碼",
+    "paid": "paid premium paywall paywalled members subscribers 付费 付費 会员 會員",
+}
+_KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+# People also write about these, so they are no mark as a tag, a label or a name.
+_SUBJECTS = "headless hide password passwd encrypt encryption 加密 密码 密碼 会员 會員"
+# These add nothing to a label: "01 My Drafts", "is_draft", "members only", 私密日记.
+_FILLER = re.compile(
+    r"\b(?:my|is|old|only|first|rough|post|article|note|blog|content|diary|journal|stuff)s?\b"
+    r"|我的|是否|文章|日[记記]|[笔筆][记記]|[内內]容|专享|可见$(?<!自己可见)|箱|[\d ]"
+)
+
+_YES = "true yes y on 1 是 wahr vrai ✓ ✔ ✅"
+_NO = "false no n off 0 否 falsch faux ✗ ❌"
+_BLANK = ("", "null", "~", "none", "nil")
+_PUBLISHED = (
+    "published publish public posted live released online sent done complete completed finished final "
+    "updated evergreen featured 已发布 已发表 已发 发布 已完成 完成 已更新 已上线 公开 正常 已發布 已發佈 已發表"
+)
+_EVERYONE = "everyone everybody all free 公開 所有人"
+_STATUS_KEYS = "status poststatus 状态 狀態 发布状态"
+_PUBLISHED_KEYS = "published publish ispublished dgpublish 已发布 是否发布 发布"
+_PUBLIC_KEYS = "public ispublic visible 公开 是否公开"
+_VISIBILITY_KEYS = "visibility access 可见性 可见范围 权限"
+_LABEL = re.compile(r"[\[(【〔]([^\[\]()【】〔〕]{1,20})[\])】〕]")
+
+
+class Mark(NamedTuple):
+    kind: Kind
+    place: str  # where it stands, which is also the name of its message
+    name: str = ""  # as the blogger wrote it
+
+    @property
+    def is_draft(self) -> bool:
+        """Readers cannot see the post at all, so even its title is withheld."""
+        return self.kind == "draft"
+
+    def sentence(self) -> str:
+        """Names the mark, and the edit that lifts it."""
+        name = shorten(one_line(outgoing(self.name)), 80)
+        return say(f"mark.{self.place}", name=name, kind=say(f"mark_kind.{self.kind}"))
+
+
+def strongest(marks: Iterable[Mark | None]) -> Mark | None:
+    """The first that makes a draft, or else the first."""
+    return min(filter(None, marks), key=lambda mark: not mark.is_draft, default=None)
+
+
+def kind_of(label: str) -> Kind | None:
+    """What a tag, label or name says, if it says nothing else."""
+    word = _bare(label)
+    return None if word in _SUBJECTS.split() else _KINDS.get(word)
+
+
+def in_fields(fields: Mapping[str, Any]) -> Mark | None:
+    """In front matter or an export's metadata, at any depth."""
+    return strongest(in_field(key, value) for key, value in _flattened(fields))
+
+
+def in_field(key: str, value: Any) -> Mark | None:
+    name, text = "".join(_split(key)), str(value).strip().lower()
+    if text in _BLANK or value in ([], {}):
+        return None
+    if name in _STATUS_KEYS.split():
+        return in_status(", ".join(map(str, value)) if isinstance(value, list) else str(value), key)
+    kind = _kind_of_key(key)
+    if kind:
+        # A password of 0 or "no" is still a password.
+        is_off = text == "false" if re.search("passw|密[码碼]", name) else is_no(text)
+        return None if is_off else Mark(kind, "field", key)
+    if name in _PUBLISHED_KEYS.split() and is_no(text):
+        kind = "draft"
+    elif name in _PUBLIC_KEYS.split() and is_no(text):
+        kind = "private"
+    elif name in _VISIBILITY_KEYS.split() and not isinstance(value, dict | list):
+        is_open = is_published(text) or text in _EVERYONE.split()
+        kind = None if is_open else kind_of(text) or "private"
+    elif name in ("audience", "state", "stage", "type"):
+        kind = kind_of(text)  # any other value is about something else, such as "beginners"
+    return Mark(kind, "value", f"{key}: {text}") if kind else None
+
+
+def in_status(status: str, key: str = "status") -> Mark | None:
+    """Any status but a known word for published is a mark."""
+    if not status.strip() or is_published(status):
+        return None
+    return Mark(_KINDS.get(_bare(status), "draft"), "status", f"{key}: {status}")
+
+
+def in_tags(tags: Iterable[str]) -> Mark | None:
+    """Obsidian nests its tags, as in #status/draft."""
+    kinds = ((kind_of(part), tag) for tag in tags for part in tag.split("/"))
+    return strongest(Mark(kind, "tag", tag) for kind, tag in kinds if kind)
+
+
+def in_title(title: str) -> Mark | None:
+    """A label in brackets, or before a colon: "[Draft] Moving house", 草稿：搬家."""
+    title = plain_width(title)
+    labels = [*_LABEL.findall(title), *re.findall(r"^([^:]{1,20}):", title)]
+    return strongest(Mark(kind, "label", label) for label in labels if (kind := kind_of(label)))
+
+
+def in_folder_name(name: str) -> Mark | None:
+    kind = kind_of(name)
+    return Mark(kind, "folder", name) if kind else None
+
+
+def in_file_name(stem: str, title: str = "") -> Mark | None:
+    """`title` is the one that the post states. A word that is in it too is part of the subject."""
+    words, title_words = ([word for word in _split(text) if not word.isdigit()] for text in (stem, title))
+    labels = [*stem.split(".")[1:], *_LABEL.findall(plain_width(stem))]
+    for word in words[:1] + words[-1:]:
+        rest = [other for other in words if other != word]
+        # An English slug may well start with "private" or "hidden", under a title in any language.
+        is_label = kind_of(word) == "draft" or is_chinese(word) or rest in ([], title_words)
+        if is_label and word not in title.lower():
+            labels.append(word)
+    return strongest(Mark(kind, "file", label) for label in labels if (kind := kind_of(label)))
+
+
+def hides_block(name: str) -> bool:
+    """Whether a shortcode, callout or CSS class, such as `hugo-encryptor`, keeps its text from readers."""
+    return any(word in _KINDS for word in _split(name))
+
+
+def is_published(status: str) -> bool:
+    return is_yes(status) or "".join(_split(status)) in _PUBLISHED.split()
+
+
+def is_yes(value: Any) -> bool:
+    return str(value).strip(" \ufe0f").lower() in _YES.split()
+
+
+def is_no(value: Any) -> bool:
+    return str(value).strip(" \ufe0f").lower() in _NO.split()
+
+
+def says_published(fields: Mapping[str, Any]) -> bool:
+    """Whether a note opts in, as those of a vault have to."""
+    keys = ("publish", "dgpublish", "public")
+    return any("".join(_split(key)) in keys and is_yes(value) for key, value in fields.items())
+
+
+@lru_cache(maxsize=1024)
+def _kind_of_key(key: str) -> Kind | None:
+    words = _split(key)
+    # A theme's `hideToc` and `hiddenFromHomePage` are about layout, and `draftDate` hides nothing.
+    kinds = (_KINDS.get(word) for word in words if word not in ("hide", "hidden", "members", "subscribers"))
+    return _KINDS.get(_bare(key)) or next((kind for kind in kinds if kind and kind != "draft"), None)
+
+
+def _flattened(value: Any) -> Iterator[tuple[str, Any]]:
+    for key, inner in value.items() if isinstance(value, Mapping) else ():
+        if key != "cover":  # a `hidden` there is about the picture
+            yield str(key), inner
+            for item in inner if isinstance(inner, list) else [inner]:
+                yield from _flattened(item)
+
+
+@lru_cache(maxsize=4096)
+def _bare(label: str) -> str:
+    return _FILLER.sub("", " ".join(_split(label)))
+
+
+@lru_cache(maxsize=4096)
+def _split(name: str) -> tuple[str, ...]:
+    """The words of `isDraft`, `is_draft` or "Is draft", in lower case."""
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain_width(name[:200])).lower()))
