@@ -28,7 +28,6 @@ from blog_topics.lists import published
 from blog_topics.reporter import Reporter
 from blog_topics.sources import feed as feeds
 from blog_topics.sources import platforms
-from blog_topics.sources import site as address
 from blog_topics.sources import table as tables
 from blog_topics.sources.entries import Entry, File, Item, Items, Skipped, UnclearColumns
 from blog_topics.sources.platforms import Files, ending_in
@@ -115,14 +114,6 @@ class Export:
         if data.startswith(_ZIP_MARKS):
             return self._read_zip(io.BytesIO(data), name)
         return list(read(File(name, data, self.encoding, self.title_column, self.reporter)))
-
-    def from_address(self, typed: str) -> list[Item]:
-        """Each post once, as a feed's pages overlap when a post is published meanwhile."""
-        items: dict[object, Item] = {}
-        for name, data in address.feed_pages(typed, self.reporter):
-            for item in self.of(data, name):
-                items.setdefault((item.title, item.date, item.url) if isinstance(item, Entry) else item, item)
-        return list(items.values())
 
     def _read_zip(self, stream: io.BufferedIOBase, name: str) -> list[Item]:
         files = _in_zip(stream, name)

@@ -1,70 +1,34 @@
-"""From the address that a blogger types to the pages of their feed.
+"""A whole blog from its address, and articles from their links."""
 
-Downloads have limits, and a public site never leads to this computer or its network.
-"""
-
-import json
 import os
 import re
-import socket
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future, wait
-from contextlib import suppress
-from contextvars import copy_context
-from ipaddress import ip_address, ip_network
-from threading import Thread
-from typing import NamedTuple
-from urllib.parse import parse_qsl
-from urllib.request import getproxies, proxy_bypass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 
-from bs4 import BeautifulSoup
-from httpx2 import URL, Client, HTTPError, HTTPTransport, InvalidURL, Response, Timeout
+from httpx2 import URL
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.reporter import Reporter
-from blog_topics.text import limits
+from blog_topics.sources import page, site_feed
+from blog_topics.sources.client import MOST_PAGES, Client, Download, Stop, follow, is_local, site_of, web_url
+from blog_topics.sources.entries import Entry, File, ReadWarning, Skipped
+from blog_topics.sources.site_map import SiteMap, path_of, shape_of
 from blog_topics.text.messages import say
 from blog_topics.text.plain import plain_width
 
-TOTAL_SECONDS = 600
-TOTAL_BYTES = limits.EXPORT_BYTES
-MOST_PAGES = 500
-MOST_REDIRECTS = 8
-_SILENCE = Timeout(30, connect=10)
-_USER_AGENT = "Mozilla/5.0 (compatible; blog-topic-agent)"
+PAUSE_SECONDS = 2.0  # between linked articles
+_WECHAT = "mp.weixin.qq.com"
+_NO_STAMP = "-"  # a post is saved whole, but its site does not say when it changes
 
 _SCHEME = r"^[A-Za-z]{2,}://"
 _HOST = r"(?i)(?:[\w-]+\.)+[a-z]{2,}|\d+\.\d+\.\d+\.\d+|localhost"
 _FILE_NAME = r"(?i).*\.(?:[ct]sv|txt|md|markdown|rst|xml|rss|atom|jsonl?|xlsx?|docx?|pdf|html?|zip|gz|bak)"
-_HARMLESS_PARAMETER = r"feed|format|alt|type|paged?|p|cat|tag|lang|max-results|start-index|from|spm|utm_\w+"
+_FEED_PARAMETER = r"feed|format|alt|type|paged?|p|cat|tag|lang|max-results|start-index"
+_SHARING_PARAMETER = r"m|r|s|source|ref|from|spm|\w*share\w*|fbclid|isappinstalled|triedRedirect|utm_\w+"
 # Sixteen or more letters and digits, mixed; or a UUID.
 _TOKEN = r"(?<![A-Za-z\d])(?=[A-Za-z\d]{16})[A-Za-z]*\d+[A-Za-z]|[\da-f]{8}(?:-[\da-f]{4}){3}"
-
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
-_USUAL_PATHS = ("feed/", "atom.xml", "index.xml", "rss.xml", "feed.xml", "rss/", "feed.json")
-_LOCAL_ENDINGS = (".localhost", ".local", ".lan", ".home.arpa", ".internal", ".test")
-# Proxy software, such as Clash, answers every name from this range and then carries the connection itself.
-_PROXY_STAND_INS = ip_network("198.18.0.0/15")
-
-
-class _Page(NamedTuple):
-    url: URL  # after any redirects
-    status: int
-    data: bytes = b""
-    moved_to: str = ""
-
-
-class _Feed(NamedTuple):
-    """One page of a feed."""
-
-    page: _Page
-    posts: set[str]  # just enough of them to know a page that comes again
-    next_link: str
-    is_wordpress: bool = False
-
-
-# What was typed
 
 
 def is_address(typed: str) -> bool:
@@ -79,8 +43,10 @@ def is_address(typed: str) -> bool:
 def holds_login(typed: str) -> bool:
     """Whether it may hold a password or a token, and so may give posts that are not public."""
     url = _typed_url(typed)
-    names = [name for name, _ in parse_qsl(url.query.decode("ascii"), keep_blank_values=True)]
-    in_query = not all(re.fullmatch(_HARMLESS_PARAMETER, name) for name in names)
+    if "__biz" in url.params or re.fullmatch(r"/s/[\w-]{22}", url.path):
+        # A WeChat article's link only looks like a token. A draft's preview has one.
+        return bool(url.userinfo) or "tempkey" in url.params
+    in_query = not all(re.fullmatch(f"{_FEED_PARAMETER}|{_SHARING_PARAMETER}", name) for name in url.params)
     return bool(url.userinfo or in_query or re.search(_TOKEN, url.path))
 
 
@@ -91,15 +57,9 @@ def shown(typed: str) -> str:
 
 def _typed_url(typed: str) -> URL:
     text = _tidy(typed)
-    with suppress(InvalidURL, ValueError):
-        url = URL(text if re.match(_SCHEME, text) else f"https://{text}")
-        if _is_web(url):
-            return url
-    raise UsageProblem("bad_address")
-
-
-def _is_web(url: URL) -> bool:
-    return url.scheme in ("http", "https") and bool(url.host) and 0 <= (url.port or 0) < 2**16
+    if not (url := web_url(text if re.match(_SCHEME, text) else f"https://{text}")):
+        raise UsageProblem("bad_address")
+    return url
 
 
 def _tidy(typed: str) -> str:
@@ -109,231 +69,261 @@ def _tidy(typed: str) -> str:
     return re.sub(up_to_the_path, lambda start: plain_width(start[0]).replace("。", "."), text)
 
 
-# Requests
+def read(typed: str, reporter: Reporter, saved: Mapping[str, str]) -> list[Entry | Skipped]:
+    """Every post at an address. `saved` has each saved post's address, and its `Entry.changed`.
+
+    An unchanged post comes with no text, and one that has left the site with `is_public=False`.
+    Either has only its address, and no title, unless the feed lists it.
+    """
+    url = _typed_url(typed)
+    if f".{url.host}".endswith(".zhihu.com"):  # its one feed is other people's articles
+        raise Problem("no_feed", site=url.host)
+    with closing(Client(url, reporter)) as client:
+        with reporter.working(say("notice.looking_for_posts", site=url.host)):
+            home = _home_page(client, typed)
+            if page.is_wechat(_as_file(home)):
+                return [_typed_article(home, typed)]
+            if url.host == _WECHAT:
+                raise Problem("wechat_address")
+            problems = [] if home.status == 200 else [home.refusal()]
+            feed = site_feed.find(client, home, problems)
+        if feed:
+            site_feed.add_older_pages(client, feed)
+        if holds_login(typed):  # what it opens may not be public
+            items: list[Entry | Skipped] = [
+                replace(post, text="", summary="") for post in (feed.posts if feed else [])
+            ]
+        else:
+            items = _Blog(client, home, feed, saved).read() if feed or home.status == 200 else []
+    if any(isinstance(item, Entry) for item in items):
+        return items
+    if page.is_dated(_as_file(home)) and home.url.path != "/":
+        reporter.notice(say("notice.one_article"))
+        return [_typed_article(home, typed)]
+    raise problems[0] if problems else Problem("no_feed", site=url.host)
 
 
-class _Site:
-    """The requests of one import, which share its time and its size."""
-
-    def __init__(self, url: URL, reporter: Reporter) -> None:
-        self.url, self.name, self.reporter = url, url.host, reporter
-        self._deadline = time.monotonic() + TOTAL_SECONDS
-        self._bytes_left = TOTAL_BYTES
-
-    def get(self, url: URL) -> _Page:
-        for _ in range(MOST_REDIRECTS + 1):
-            page = self._wait_for(url)
-            if not page.moved_to:
-                return page
-            url = _followed(page.moved_to, page)
-        raise Problem("too_many_redirects", site=self.name)
-
-    def _wait_for(self, url: URL) -> _Page:
-        """A request has its own thread, as a lookup or a dripping answer heeds no deadline and no Cancel."""
-        result: Future[_Page] = Future()
-
-        def request() -> None:
-            try:
-                result.set_result(self._request(url))
-            except Exception as error:
-                result.set_exception(error)
-
-        self._check_limits()
-        Thread(target=copy_context().run, args=(request,), daemon=True).start()
-        while not wait([result], timeout=0.1).done:
-            self._check_limits()
-        return result.result()
-
-    def _check_limits(self) -> None:
-        self.reporter.checkpoint()
-        if time.monotonic() > self._deadline:
-            raise Problem("site_too_slow", site=self.name, minutes=TOTAL_SECONDS // 60)
-        if self._bytes_left < 0:
-            raise Problem("site_too_large", site=self.name, limit=TOTAL_BYTES // limits.MEGABYTE)
-
-    def _request(self, url: URL) -> _Page:
-        proxy = _proxy_for(url)
-        # The typed password goes to that site alone, and never over a weaker connection.
-        is_typed_site = url.netloc == self.url.netloc and url.scheme in (self.url.scheme, "https")
-        login = (self.url.username, self.url.password) if self.url.userinfo and is_typed_site else None
-        headers = {"Host": url.netloc.decode("ascii"), "User-Agent": _USER_AGENT}
-        for_certificate = {"sni_hostname": url.raw_host.decode("ascii")}
-        for host in self._hosts_for(url, through_proxy=bool(proxy)):
-            with (
-                suppress(HTTPError, InvalidURL, OSError, ValueError),
-                Client(transport=HTTPTransport(proxy=proxy), headers=headers, timeout=_SILENCE) as client,
-                client.stream("GET", url.copy_with(host=host), auth=login, extensions=for_certificate) as got,
-            ):
-                return self._read(url, got)
-        raise Problem("site_unreachable", site=url.host)
-
-    def _hosts_for(self, url: URL, through_proxy: bool) -> list[str]:
-        """What to connect to: the very addresses that were checked, as a second lookup may differ."""
-        name = url.raw_host.decode("ascii")
-        if through_proxy and url.scheme == "https" and url.host == self.name:
-            return [name]  # its certificate vouches for it, while a blocked name's lookup here may be false
-        try:
-            found = [str(answer[4][0]) for answer in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
-        except (OSError, UnicodeError):
-            return []
-        allowed = [address for address in found if _may_connect(url.host, address)]
-        if not allowed or (through_proxy and allowed != found):
-            raise Problem("private_address", site=self.name)
-        return [name] if through_proxy else allowed
-
-    def _read(self, url: URL, response: Response) -> _Page:
-        if response.status_code != 200:
-            moved_to = response.headers["location"] if response.has_redirect_location else ""
-            return _Page(url, response.status_code, moved_to=moved_to)
-        pieces = []
-        for piece in response.iter_bytes():  # already unpacked, a megabyte at most at a time
-            self._bytes_left -= len(piece)
-            self._check_limits()
-            pieces.append(piece)
-        return _Page(url, 200, b"".join(pieces))
-
-
-def _followed(link: str, named_by: _Page) -> URL:
-    """Where a page's link or redirect leads, if it may be followed."""
-    with suppress(InvalidURL, ValueError):
-        url = named_by.url.join(link)
-        if _is_web(url):
-            if _is_local(url.host) and not _is_local(named_by.url.host):
-                raise Problem("private_address", site=named_by.url.host)
-            return url
-    raise Problem("bad_link", site=named_by.url.host)
-
-
-def _is_local(host: str) -> bool:
-    """Whether the name itself says that it is this computer or its network. A lookup has no say in that."""
-    try:
-        return not ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.rstrip(".").endswith(_LOCAL_ENDINGS)
-
-
-def _may_connect(host: str, looked_up: str) -> bool:
-    address = ip_address(looked_up)
-    address = getattr(address, "ipv4_mapped", None) or address
-    if address.is_link_local or address.is_multicast:  # no blog is there, but a cloud server's secrets are
-        return False
-    return _is_local(host) or address.is_global or address in _PROXY_STAND_INS
-
-
-def _proxy_for(url: URL) -> str | None:
-    """The system's or the environment's. Proxy software writes `socks://` for `socks5://`."""
-    proxy = getproxies().get(url.scheme) or getproxies().get("all")
-    if not proxy or _is_local(url.host) or proxy_bypass(url.host):
-        return None
-    return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
-
-
-# Finding the feed, and going through its pages
-
-
-def feed_pages(typed: str, reporter: Reporter) -> Iterator[tuple[str, bytes]]:
-    """Each page's name and bytes. Trouble after the first is only a warning: what came is worth having."""
-    site = _Site(_typed_url(typed), reporter)
-    if site.name == "mp.weixin.qq.com":
-        raise Problem("wechat_address")
-    if f".{site.name}".endswith(".zhihu.com"):  # its one feed is other people's articles
-        raise Problem("no_feed", site=site.name)
-    with reporter.working(say("notice.looking_for_feed", site=site.name)):
-        feed = _find_feed(site, _home_page(site, typed))
-
-    seen: set[str] = set()
-    for number in range(1, MOST_PAGES + 1):
-        yield shown(str(feed.page.url)), feed.page.data
-        seen |= feed.posts
-        try:
-            following = _next_page(site, feed, number + 1)
-        except Problem as problem:
-            reporter.warn(say("warning.feed_cut_short", number=number, reason=problem))
-            return
-        # A site that knows nothing of pages gives the first one again.
-        if following is None or following.posts <= seen:
-            return
-        feed = following
-    reporter.warn(say("warning.too_many_pages", limit=MOST_PAGES))
-
-
-def _home_page(site: _Site, typed: str) -> _Page:
+def _home_page(client: Client, typed: str) -> Download:
     """With no scheme typed, HTTPS comes first. A password never falls back to what others can read."""
-    if re.match(_SCHEME, _tidy(typed)) or holds_login(typed):
-        return site.get(site.url)
-    if not _is_local(site.name):
+    url, home = client.start, None
+    if not re.match(_SCHEME, _tidy(typed)) and not holds_login(typed):
         with suppress(Problem):
-            return site.get(site.url)
-    return site.get(site.url.copy_with(scheme="http"))
+            home = None if is_local(url.host) else client.get(url)
+        url = url.copy_with(scheme="http")
+    home = home or client.get(url)
+    tree = page.parse(home.data.decode("utf-8", "replace"))
+    refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]/@content"
+    moved = re.search(r"(?i)url\s*=\s*['\"]?([^'\"]+)", tree.xpath(f"string({refresh})"))
+    return client.get(follow(moved[1], home.url)) if moved else home
 
 
-def _find_feed(site: _Site, home: _Page) -> _Feed:
-    if feed := _as_feed(home):
-        return feed
-    links = _links(home.data[: limits.MEGABYTE].decode("utf-8", "replace"), "alternate")
-    # WordPress also names a feed of its readers' comments.
-    named = [href for href, kind in links if kind in _FEED_TYPES and "comments" not in href.split("/")][:3]
-    # Only below the given address: at the top of a shared site, the feed is someone else's.
-    folder = re.sub(r"[^/]*\.(?:html?|php|xml|json)$", "", home.url.path).strip("/")
-    usual = [f"/{folder}/{path}" if folder else f"/{path}" for path in _USUAL_PATHS]
-    problems = [] if home.status == 200 else [_refusal(home)]
-    for link in named + usual:
+def _typed_article(got: Download, typed: str) -> Entry | Skipped:
+    article = _article(got)
+    if isinstance(article, Skipped):
+        return article
+    if holds_login(typed):
+        return replace(article, text="", url="")
+    # The rest of a shared link says who shared it, and WeChat's may hold their session.
+    kept = [pair for pair in got.url.query.split(b"&") if re.match(rb"(?:p|__biz|mid|idx|sn)=", pair)]
+    return replace(article, url=str(got.url.copy_with(query=b"&".join(kept) or None, fragment=None)))
+
+
+def _as_file(got: Download) -> File:
+    """Raises `Stop` if the site wants no more requests."""
+    file = File(f"{got.url.host}{got.url.path}", got.data)
+    if page.is_verification(file) or "appmsgcaptcha" in got.url.path:
+        raise Stop("verification", site=got.url.host)
+    if got.status == 429:
+        raise Stop("site_busy", site=got.url.host)
+    return file
+
+
+def _article(got: Download) -> Entry | Skipped:
+    file = _as_file(got)
+    if got.status != 200:
+        raise got.refusal()
+    return next(page.read(file))
+
+
+def _with_text(post: Entry, article: Entry) -> Entry:
+    """A feed or a table knows a post's title and date better than its page does."""
+    return replace(
+        post,
+        title=post.title or article.title,
+        date=post.date or article.date,
+        tags=post.tags or article.tags,
+        text=article.text,
+        is_html=True,
+        may_be_cut=False,
+        is_public=article.is_public is not False,
+    )
+
+
+class _Blog:
+    """The feed's posts, then those that only the sitemap lists, with the text from their pages."""
+
+    def __init__(
+        self, client: Client, home: Download, feed: site_feed.Feed | None, saved: Mapping[str, str]
+    ) -> None:
+        self.client, self.feed = client, feed
+        named = web_url(feed.home_link, feed.url) if feed and feed.home_link else None
+        root = named if named and site_of(named) == site_of(home.url) else home.url
+        self.map = SiteMap(client, site_feed.folder_of(home.url.copy_with(raw_path=root.raw_path)))
+        self.saved = {
+            path_of(url): Entry(address, "", url=address, changed=stamp)
+            for address, stamp in saved.items()
+            if (url := web_url(address)) and site_of(url) == site_of(home.url)
+        }
+        self.in_feed = {url: post for post in (feed.posts if feed else []) if (url := web_url(post.url))}
+        self.shapes: set[tuple[str, int]] = set()  # of the addresses of the feed's posts
+        self.stopped: Problem | None = None
+        self.fetched = 0
+
+    def read(self) -> list[Entry | Skipped]:
         try:
-            page = site.get(_followed(link, home))
+            with self.client.reporter.working(say("notice.looking_for_older")):
+                self.map.load()
         except Problem as problem:
-            problems.append(problem)
-            continue
-        if feed := _as_feed(page):
-            return feed
-        if link in named and page.status != 200:
-            problems.append(_refusal(page))
-    raise problems[0] if problems else Problem("no_feed", site=site.name)
+            self.stopped, self.map.is_whole = problem, False
+        posts, items = self._posts()
+        for post in self.client.reporter.track(posts, say("notice.fetching_posts")):
+            items += self._complete(post)
+        if self.stopped and not any(isinstance(item, Entry) for item in items):
+            raise self.stopped
+        if self.stopped:
+            self.client.reporter.warn(say("warning.site_cut_short", reason=self.stopped))
+        return items + self._gone()
+
+    def _posts(self) -> tuple[list[Entry], list[Entry | Skipped]]:
+        """What may be a post, the likeliest and latest first, and what is none."""
+        known = set(map(path_of, self.in_feed))
+        others = {url: changed for path, (url, changed) in self.map.pages.items() if path not in known}
+        others = {url: changed for url, changed in others.items() if not self.map.is_list(url)}
+        standing = self.map.standing_pages([*self.in_feed, *others])
+        self.shapes = {shape_of(path_of(url)) for url in self.in_feed.keys() - standing}
+        posts, skipped = [], list[Entry | Skipped]()
+        for item in self.feed.items if self.feed else []:
+            if isinstance(item, Skipped):
+                skipped.append(item)
+            elif web_url(item.url) in standing:
+                skipped.append(Skipped(item.title, say("reason.not_post_page")))
+            else:
+                posts.append(item)
+        skipped += [Skipped(url.path, say("reason.not_post_page")) for url in others if url in standing]
+        order = sorted(
+            others.keys() - standing, key=lambda url: (self._is_like_post(url), others[url], url.path)
+        )
+        return posts + [
+            Entry(url.path, "", url=str(url), may_be_cut=True) for url in reversed(order)
+        ], skipped
+
+    def _is_like_post(self, url: URL) -> bool:
+        return shape_of(path_of(url)) in self.shapes
+
+    def _complete(self, post: Entry) -> Iterator[Entry | Skipped]:
+        """The post with its whole text, unless that is saved already. Nothing, if its page is no post."""
+        if post.is_html and page.is_locked(page.parse(post.text), in_post=True):
+            post = replace(post, text="", summary="", is_public=False)
+        if not (url := web_url(post.url)) or site_of(url) != site_of(self.map.root):
+            yield post
+            return
+        stamp = self.map.pages.get(path_of(url), (url, ""))[1] or post.changed or _NO_STAMP
+        old = self.saved.get(path_of(url))
+        post = replace(post, url=old.url if old else post.url, changed=stamp)
+        if post.draft or post.is_public is False or (post.text and not post.may_be_cut):
+            yield post
+        elif old and old.changed and stamp in (old.changed, _NO_STAMP):
+            yield replace(post, text="", changed=old.changed)
+        else:
+            fetched = self._fetch(post, url)
+            if post.title and not isinstance(fetched, Entry):
+                yield replace(post, changed="")  # with no stamp, so that the next import tries again
+                if fetched:
+                    yield ReadWarning(post.title, fetched.reason)
+            elif fetched:
+                yield fetched
+
+    def _fetch(self, post: Entry, url: URL) -> Entry | Skipped | None:
+        if self.fetched == MOST_PAGES:
+            self.stopped = Stop("too_many_pages", limit=MOST_PAGES)
+        if self.stopped:
+            return None
+        if not self.map.allows(url):
+            return Skipped(url.path, say("reason.robots"))
+        self.fetched += 1
+        try:
+            got = self.client.get(url, self.map.allows)
+            article = _article(got)
+        except Stop as stop:
+            self.stopped = stop
+            return None
+        except Problem as problem:
+            return Skipped(url.path, str(problem))
+        if isinstance(article, Skipped):
+            return article
+        # A redirect to another page leads to a login, to the home page, or to a post that is listed itself.
+        is_moved = path_of(got.url) != path_of(url) and not url.query
+        is_post = (
+            post.title
+            or self._is_like_post(url)
+            or page.is_dated(_as_file(got))
+            or (not self.shapes and article.date)
+        )
+        if is_moved or not is_post:
+            return Skipped(url.path, say("reason.not_post_page"))
+        # Many feeds have the whole text as the summary, while a page may be drawn by its scripts.
+        if article.is_public is not False and page.length(article.text) < page.length(post.text) * 0.9:
+            return post
+        return _with_text(post, article)
+
+    def _gone(self) -> list[Entry]:
+        """Another site may share the host, so only addresses like those of this blog's posts count."""
+        if not self.map.is_whole or (self.feed and not self.feed.is_whole):
+            return []
+        listed = {*self.map.pages, *map(path_of, self.in_feed)}
+        shapes = set(map(shape_of, listed))
+        missing = (old for path, old in self.saved.items() if path not in listed and shape_of(path) in shapes)
+        return [replace(old, changed="", is_public=False) for old in missing if self.map.holds(URL(old.url))]
 
 
-def _next_page(site: _Site, feed: _Feed, number: int) -> _Feed | None:
-    here = feed.page.url
-    if feed.next_link:
-        url = _followed(feed.next_link, feed.page)
-        if url.host == "www.blogger.com":  # it names its pages there, but the blog takes the same query
-            url = here.copy_with(query=url.query)
-        if url.netloc.removeprefix(b"www.") != here.netloc.removeprefix(b"www."):
-            raise Problem("bad_link", site=here.host)
-    elif feed.is_wordpress:
-        url = here.copy_set_param("paged", number)
-    else:
-        return None
-    with site.reporter.working(say("notice.reading_feed_page", number=number)):
-        page = site.get(url)
-    if page.status != 200 and (feed.next_link or page.status != 404):  # WordPress ends with a 404
-        raise _refusal(page)
-    return _as_feed(page)
+def fetch_articles(entries: Sequence[Entry], reporter: Reporter) -> list[Entry | Skipped]:
+    """The entries whose links could be read, with their text. A `Skipped` says why another could not."""
+    links = [(entry, url) for entry in entries if (url := web_url(entry.url)) and not url.userinfo]
+    if not links:
+        return []
+    # Anyone may have made the table. Its links may lead to this computer only if all go to the one
+    # server that the blogger was shown, and never to another on their network.
+    start = links[0][1]
+    is_own_server = site_of(start)[0] in ("127.0.0.1", "::1") and all(
+        site_of(url) == site_of(start) for _, url in links
+    )
+
+    def is_allowed(url: URL) -> bool:
+        return not is_local(url.host) or (is_own_server and site_of(url) == site_of(start))
+
+    items: list[Entry | Skipped] = []
+    with closing(Client(start, reporter)) as client:
+        for number, (entry, url) in enumerate(reporter.track(links, say("notice.fetching_posts"))):
+            if not is_allowed(url):
+                items.append(Skipped(entry.title or entry.url, say("reason.local_link")))
+                continue
+            try:
+                _pause(reporter, PAUSE_SECONDS if number else 0)
+                article = _article(client.get(url, is_allowed))
+            except Stop as stop:
+                reporter.warn(say("warning.articles_cut_short", count=number, total=len(links), reason=stop))
+                break
+            except Problem as problem:
+                article = Skipped("", str(problem))
+            items.append(
+                _with_text(entry, article)
+                if isinstance(article, Entry)
+                else Skipped(entry.title or entry.url, article.reason)
+            )
+    return items
 
 
-def _refusal(page: _Page) -> Problem:
-    return Problem("site_refused", site=page.url.host, status=page.status)
-
-
-def _as_feed(page: _Page) -> _Feed | None:
-    """None unless it is a feed with posts. Reading those is the importer's job."""
-    text = page.data.decode("utf-8-sig", "replace")
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        feed = json.loads(text)
-        posts = {str(item.get("id") or item) for item in feed["items"]}
-        return _Feed(page, posts, str(feed.get("next_url") or "")) if posts else None
-
-    first_post = re.search(r"<(item|entry)[\s>]", text)
-    head = text[: first_post.start()] if first_post else ""
-    if not first_post or not re.search(r"<(?:rss|feed|rdf:RDF)[\s>]", head) or "<html" in head.lower():
-        return None
-    body, _, tail = text[len(head) :].rpartition(f"</{first_post[1]}>")
-    posts = set(re.findall(r"<(?:guid|id|link)\b[^<]*", body) or [body])
-    next_link = next((href for href, _ in _links(head + tail, "next")), "")
-    # Many sites hide the generator's name, but not the namespace that comes with it.
-    return _Feed(page, posts, next_link, "wordpress" in head.lower() or "xmlns:wfw" in head)
-
-
-def _links(markup: str, relation: str) -> list[tuple[str, str]]:
-    """The address and type of each <link> or <atom:link> with this relation."""
-    tags = "".join(re.findall(r"(?i)<(?:\w{1,10}:)?link\s[^<>]*>", markup)[:1000])
-    found = BeautifulSoup(tags, "html.parser").select(f"[rel~={relation} i][href]")
-    return [(str(tag["href"]).strip(), str(tag.get("type", "")).lower()) for tag in found]
+def _pause(reporter: Reporter, seconds: float) -> None:
+    for _ in range(round(seconds * 10)):
+        reporter.checkpoint()
+        time.sleep(0.1)

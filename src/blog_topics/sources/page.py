@@ -1,0 +1,162 @@
+"""A web page, saved from a browser or fetched, as one article."""
+
+import html
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+import lxml.html
+
+from blog_topics.sources.entries import Entry, File, Skipped
+from blog_topics.text.messages import say
+from blog_topics.text.plain import one_line, shorten
+
+Element = Any  # lxml has no type stubs
+
+_CHINA = timezone(timedelta(hours=8))
+_WECHAT = re.compile(rb"""<div\s[^<>]*\bid=["']?js_article\b""")
+_VERIFICATION = re.compile(rb"""<a\s[^<>]*\bid=["']?js_verify\b|mmbizwap:secitptpage/verify""")
+_PUBLISHED = re.compile(rb"""<meta\s[^<>]*(?:article:published_time|datePublished)|"datePublished"\s*:""")
+# The classes and ids that platforms and plugins give to a password prompt or a paywall.
+_LOCKS = {
+    *("hexo-blog-encrypt", "hugo-encryptor-container", "fixit-decryptor-container", "post-password-form"),
+    *("paywall", "gh-post-upgrade-cta", "wp-block-jetpack-subscriber-paywall", "erphpdown"),
+    *("rich_media_title_paid", "pay__tag", "js_pay_preview_filter"),
+}
+_HIGHLIGHTER = re.compile("highlight|lntable|rouge")
+_PROMPT_CHARS = 200  # a page with a password field and no more text than this is a prompt
+
+
+def read(file: File) -> Iterator[Entry | Skipped]:
+    if is_verification(file):
+        yield Skipped(file.name, say("reason.verification_page"))
+        return
+    tree = parse(file.text)
+    locked = is_locked(tree)
+    entry = _wechat_article(file, tree) if is_wechat(file) else _article(file, tree)
+    if not entry.title:
+        yield Skipped(file.name, say("reason.no_article"))
+    else:
+        yield replace(entry, text="", is_public=False) if locked else entry
+
+
+def is_wechat(file: File) -> bool:
+    return _WECHAT.search(file.data) is not None
+
+
+def is_verification(file: File) -> bool:
+    """Whether it is WeChat's check for a human. An article may quote its words, so those prove nothing."""
+    return _VERIFICATION.search(file.data) is not None and not is_wechat(file)
+
+
+def is_dated(file: File) -> bool:
+    """Whether it tells search engines when it was published, as a post does and a list of posts does not."""
+    return _PUBLISHED.search(file.data) is not None
+
+
+def parse(markup: str) -> Element:
+    """Never fails: an empty or broken page gives what there is."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    tree = lxml.etree.fromstring(markup.encode("utf-8", "replace") or b" ", parser)
+    return lxml.html.Element("html") if tree is None else tree
+
+
+def length(markup: str) -> int:
+    return len("".join(parse(markup).text_content().split()))
+
+
+def is_locked(tree: Element, *, in_post: bool = False) -> bool:
+    """Whether readers need a password or a subscription. Outside the post, a theme may have a login form."""
+    names = set(" ".join(tree.xpath("//@class | //@id")).split())
+    about = "".join(tree.xpath("//script[@type='application/ld+json']/text()"))
+    return bool(
+        names & _LOCKS
+        or tree.xpath(f"{'' if in_post else '//article'}//input[@type='password']")
+        or re.search(r'(?i)"isAccessibleForFree"\s*:\s*"?false', about)
+    )
+
+
+def _article(file: File, tree: Element) -> Entry:
+    import trafilatura  # slow to load
+
+    url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
+    dates = {"original_date": True, "extensive_search": False}
+    about = trafilatura.extract_metadata(tree, date_config=dates)
+    title = _title(tree) or about.title or ""
+    tags = tree.xpath("//meta[@property='article:tag']/@content")
+    asks_password = bool(tree.xpath("//input[@type='password']"))
+    blocks = _set_code_aside(tree)
+    body = parse(
+        trafilatura.extract(tree, output_format="html", include_comments=False, include_formatting=True) or ""
+    )
+    if asks_password and len(body.text_content()) < _PROMPT_CHARS:
+        return Entry(file.name, title, about.date or "", tags, url=url, is_public=False)
+    for heading in body.xpath("//h1 | //h2")[:1]:
+        if one_line(heading.text_content()) == title:
+            heading.drop_tree()
+    text = re.sub(r"CODEBLOCK\d+END", lambda mark: blocks.get(mark[0], ""), _inner_html(body))
+    return Entry(file.name, title, about.date or "", tags, text=text, is_html=True, url=url)
+
+
+def _title(tree: Element) -> str:
+    """The heading that the window's title repeats, as that often adds the blog's name."""
+    named = _first(tree, "//meta[@property='og:title']/@content", "//title")
+    headings = [one_line(heading.text_content()) for heading in tree.xpath("//h1 | //h2")]
+    return max((heading for heading in headings if named.startswith(heading)), key=len, default="")
+
+
+def _set_code_aside(tree: Element) -> dict[str, str]:
+    """Put a mark in place of each code block, as trafilatura may run code together with the prose."""
+    blocks = {}
+    for number, block in enumerate(tree.xpath("//pre[not(ancestor::pre)]")):
+        # Highlighters lay out a block as a table, with the line numbers in a cell of their own.
+        around = block.iterancestors("figure", "table")
+        frame = [block, *(outer for outer in around if _HIGHLIGHTER.search(outer.get("class", "")))][-1]
+        code = (frame.xpath(".//pre") or [block])[-1]
+        for line_break in code.iter("br"):
+            line_break.tail = f"\n{line_break.tail or ''}"
+        mark = f"CODEBLOCK{number}END"
+        blocks[mark] = f"<pre>{html.escape(code.text_content())}</pre>"
+        frame.clear(keep_tail=True)
+        frame.tag, frame.text = "p", mark
+    return blocks
+
+
+def _wechat_article(file: File, tree: Element) -> Entry:
+    """A page saved by a browser shows everything. In its source, much is still inside the scripts."""
+    scripts = "\n".join(tree.xpath("//script/text()"))
+    # An article, a note or a picture's caption. Only what is inside, as the page hides it while it loads.
+    parts = (tree.get_element_by_id(name, None) for name in ("js_content", "js_text_desc", "js_image_desc"))
+    text = next((_inner_html(part) for part in parts if part is not None and part.text_content().strip()), "")
+    text = text or _script_value(scripts, "content_noencode").replace("\n", "<br>")
+    title = _first(tree, "//*[@class='js_title_inner']", "//*[@id='activity-name']")
+    if not title:  # a note has none, and the page gives all of its text instead
+        named = tree.xpath("//meta[@property='og:title']/@content | //title/text()")
+        opening = "\n".join([*named, *parse(text).itertext()]).replace("\\n", "\n")
+        title = shorten(opening.strip().partition("\n")[0], 60)
+    day = re.search(
+        r"\d{4}[-年]\d\d?[-月]\d\d?日?",
+        _first(tree, "//*[@id='publish_time']") + _script_value(scripts, "create_time"),
+    )
+    seconds = re.search(r"""\bct\s*=\s*["'](\d{10})["']""", scripts)
+    date = day[0] if day else str(datetime.fromtimestamp(int(seconds[1]), _CHINA).date()) if seconds else ""
+    if tree.xpath("//mp-pay-preview-filter") or _script_value(scripts, "is_pay_subscribe") == "1":
+        return Entry(file.name, title, date, is_public=False)
+    return Entry(file.name, title, date, text=text, is_html=True)
+
+
+def _script_value(scripts: str, name: str) -> str:
+    found = re.search(rf"\b{name}\s*:\s*(?:JsDecode\()?'([^']*)'", scripts)
+    return re.sub(r"\\x([0-9a-f]{2})", lambda code: chr(int(code[1], 16)), found[1]) if found else ""
+
+
+def _first(tree: Element, *paths: str) -> str:
+    """The text at the first of these XPaths that has any."""
+    return next(filter(None, (one_line(tree.xpath(f"string({path})")) for path in paths)), "")
+
+
+def _inner_html(element: Element) -> str:
+    children = (lxml.html.tostring(child, encoding="unicode") for child in element)
+    return html.escape(element.text or "") + "".join(children)

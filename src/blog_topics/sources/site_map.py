@@ -1,0 +1,163 @@
+"""Which pages a blog has, which of them may be fetched, and which may be posts."""
+
+import gzip
+import io
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+from zlib import error as ZlibError
+
+from httpx2 import URL
+
+from blog_topics.errors import Problem
+from blog_topics.sources import page
+from blog_topics.sources.client import AGENT, MOST_PAGES, Client, Download, Stop, site_of, web_url
+from blog_topics.text import limits
+
+_MOST_SITEMAPS = 100
+_LIST_OF_POSTS = re.compile(r"(?:^|/)(?:page/?\d+|archives?|archives?/\d{4}/\d\d)$|^(?:posts?|blog)$")
+_OTHER_LIST = re.compile(r"(?:^|/)(?:tags?|category|categories|authors?|series)(?:/|$)|^\d{4}(?:/\d\d){0,2}$")
+_STANDING_PAGE = re.compile(
+    r"(?i)(?:about(?:-?me)?|links?|friends|search|contact|guestbook|404|关于)(?:\.html)?"
+)
+_NOT_A_PAGE = re.compile(r"(?i)\.(?:xml|json|txt|pdf|zip|gz|png|jpe?g|gif|webp|svg|mp[34])$")
+
+
+def path_of(url: URL) -> str:
+    """The same for the usual spellings of one page's address. Only a page's number counts in a query."""
+    path = re.sub(r"/index\.html?$", "", url.path).strip("/")
+    number = next((f"?{name}={url.params[name]}" for name in ("p", "post", "id") if name in url.params), "")
+    return path + number
+
+
+def shape_of(path: str) -> tuple[str, int]:
+    """What the addresses of a blog's posts have in common: the first folder, and the depth."""
+    *folders, _ = path.replace("?", "/").split("/")
+    return re.sub(r"\d+", "0", folders[0]) if folders else "", len(folders)
+
+
+class SiteMap:
+    """The pages below `root`. On a site that many people share, the others are not the blogger's."""
+
+    def __init__(self, client: Client, root: URL) -> None:
+        self.client, self.root = client, root
+        self.pages: dict[str, tuple[URL, str]] = {}  # by path: the address, and when it last changed
+        self.is_whole = False  # whether a page that is not among them has left the site
+        self._rules: list[tuple[str, bool]] = []
+
+    def holds(self, url: URL) -> bool:
+        return site_of(url) == site_of(self.root) and f"{url.path}/".startswith(self.root.path)
+
+    def allows(self, url: URL) -> bool:
+        """By robots.txt, where the longest rule that matches decides."""
+        target = unquote(url.raw_path.decode("ascii"))
+        matches = [(len(rule), allow) for rule, allow in self._rules if fnmatchcase(target, rule)]
+        return site_of(url) == site_of(self.root) and not url.userinfo and max(matches, default=(0, True))[1]
+
+    def is_list(self, url: URL) -> bool:
+        """Whether it is the home page, an archive or a tag's page."""
+        path = self._below_root(url)
+        return not path or bool(_LIST_OF_POSTS.search(path) or _OTHER_LIST.search(path))
+
+    def standing_pages(self, urls: Collection[URL]) -> set[URL]:
+        """Pages such as About: at the top of a site whose posts are deeper down, or known by their name."""
+        at_top = {url: path for url in urls if not re.search("[/?]", path := self._below_root(url))}
+        are_few = len(at_top) < len(urls) / 3
+        return {
+            url
+            for url, name in at_top.items()
+            if _STANDING_PAGE.fullmatch(name) or (are_few and name.count("-") < 2)
+        }
+
+    def _below_root(self, url: URL) -> str:
+        return path_of(url).removeprefix(self.root.path.strip("/")).strip("/")
+
+    def load(self) -> None:
+        named = self._read_robots()
+        usual = [self.root.join("sitemap.xml"), self.root.join("/sitemap.xml")]
+        for sitemaps in ([named] if named else []) + [[url] for url in dict.fromkeys(usual)]:
+            self._read_sitemaps(sitemaps)
+            if self.pages:
+                return
+        self.is_whole = False
+        self._read_archives()
+
+    def _read_robots(self) -> list[URL]:
+        """Returns the sitemaps that it names. urllib's parser has no wildcards or longest match."""
+        got = self.client.get(self.root.join("/robots.txt"))
+        if got.status >= 500 or got.status == 429:  # its rules are unknown, so nothing may be fetched
+            raise got.refusal()
+        groups: dict[str, list[tuple[str, bool]]] = {}
+        agents: list[str] = []
+        sitemaps, before = [], ""
+        for field, value in re.findall(
+            r"(?m)^[ \t]*([\w-]+)[ \t]*:[ \t]*([^#\s]*)", got.data.decode("utf-8-sig", "replace")
+        ):
+            if (field := field.lower()) == "user-agent":
+                agents = [*agents, value.lower()] if before == field else [value.lower()]
+                groups.setdefault(value.lower(), [])
+            elif field in ("allow", "disallow") and value:
+                rule = re.sub(r"[?\[]", r"[\g<0>]", unquote(value))
+                for agent in agents:
+                    groups[agent].append((rule[:-1] if rule.endswith("$") else f"{rule}*", field == "allow"))
+            elif (
+                field == "sitemap" and (url := web_url(value, got.url)) and site_of(url) == site_of(self.root)
+            ):
+                sitemaps.append(url)
+            before = field
+        self._rules = groups.get(AGENT, groups.get("*", []))
+        return sitemaps
+
+    def _read_sitemaps(self, queue: list[URL]) -> None:
+        self.is_whole = True
+        for url in queue:  # which grows, where one is an index of others
+            text = _unpacked(self._get(url)).decode("utf-8", "replace")
+            self.is_whole &= bool(re.search(r"</(?:urlset|sitemapindex)>", text))
+            for element in page.parse(re.sub(r"<!\[CDATA\[|\]\]>", "", text)).xpath(
+                "//urlset/url | //sitemap"
+            ):
+                listed = web_url(element.findtext("loc", ""), url)
+                if listed and element.tag == "url":
+                    self._add(listed, element.findtext("lastmod", "").strip())
+                elif listed and listed not in queue and len(queue) < _MOST_SITEMAPS:
+                    # WordPress and Ghost list their pages, tags and authors apart from their posts.
+                    if not re.search(
+                        r"\b(?:pages?|taxonomies|users|authors?|tags|post_tag|category)\b", listed.path
+                    ):
+                        queue.append(listed)
+                else:
+                    self.is_whole = False
+
+    def _read_archives(self) -> None:
+        """With no sitemap, the posts are what the home page, its older pages and the archives link to."""
+        queue = {path_of(self.root): self.root}
+        for number in range(MOST_PAGES):
+            if number == len(queue):
+                return
+            got = self._get(list(queue.values())[number])
+            for link in page.parse(got.data.decode("utf-8", "replace")).xpath("//a/@href"):
+                if (url := web_url(link, got.url)) and self.holds(url):
+                    self._add(url, "")
+                    if _LIST_OF_POSTS.search(path := self._below_root(url)) and not _OTHER_LIST.search(path):
+                        queue.setdefault(path_of(url), url)
+
+    def _add(self, url: URL, changed: str) -> None:
+        if self.holds(url) and not _NOT_A_PAGE.search(url.path):
+            self.pages.setdefault(path_of(url), (url.copy_with(fragment=None), changed))
+
+    def _get(self, url: URL) -> Download:
+        """Empty if it may not be fetched, or cannot be."""
+        try:
+            return self.client.get(url, self.allows) if self.allows(url) else Download(url, 0)
+        except Stop:
+            raise
+        except Problem:
+            return Download(url, 0)
+
+
+def _unpacked(got: Download) -> bytes:
+    with suppress(OSError, EOFError, ZlibError), gzip.open(io.BytesIO(got.data)) as packed:
+        return packed.read(limits.FILE_BYTES)
+    return got.data
