@@ -1,14 +1,24 @@
-"""Topics, questions or a plan out of a model's reply: its JSON, or a chat window's list or table."""
+"""Topics, questions or a plan out of the JSON in a model's reply."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    OnErrorOmit,
+    ValidationError,
+    model_validator,
+)
 
 from blog_topics import resources
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.llm.replies import LONGEST_REPLY, Reply, json_values, list_of, object_of
+from blog_topics.llm.replies import LONGEST_REPLY, Reply, list_of, object_of
 from blog_topics.models import Draft, Json, Plan, Topic
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.plain import clean, one_line, outgoing, plain_width, shorten
@@ -18,19 +28,6 @@ _FIELD_CHARS = 500
 _MOST_POINTS = 12
 _MOST_QUESTIONS = 3
 _MOST_CANDIDATES = 40
-
-# What a model may call each field.
-_LABELS = {
-    "title": "title|topic|标题|標題|题目|选题",
-    "angle": "angle|角度|类型",
-    "audience": "audience|for|readers?|读者|目标读者|受众|写给",
-    "why": "why(?: now)?|reason|理由|推荐理由|为什么|原因",
-    "outline": "outline|提纲|大纲|要点",
-    "source": "source|来源|出处",
-    "quote": "quote|引文|引用|原文|原句",
-}
-_LABEL = "|".join(f"(?P<{name}>{spellings})" for name, spellings in _LABELS.items())
-
 
 _SHORT = {"type": "string", "maxLength": 120}  # a small model rambles unless it is stopped
 _LONG = {"type": "string", "maxLength": 300}
@@ -51,29 +48,31 @@ def schema_for(count: int) -> Json:
 
 def read_draft(text: str) -> Draft | None:
     """None if the model has to be asked again. It may say that it has no topics, and only ask."""
-    objects = list(_objects(_json_in(text)))
-    topics = _topics(objects)
-    questions = next(filter(None, (_texts(each.get("questions")) for each in objects)), [])
-    if topics or questions or any(each.get("topics") == [] for each in objects):
-        return Draft(topics, list(dict.fromkeys(questions))[:_MOST_QUESTIONS])
-    return None
+    text = _CITATION.sub("", text)
+    objects = list(_objects_with("topics", text)) or _misshapen_drafts(text)
+    for found in objects:
+        with suppress(ValidationError):
+            draft = _Draft.model_validate(found)
+            if draft.topics or draft.questions:
+                topics = [Topic(**topic.model_dump()) for topic in draft.topics[:_MOST_CANDIDATES]]
+                return Draft(topics, list(dict.fromkeys(draft.questions))[:_MOST_QUESTIONS])
+    return Draft([]) if any(found.get("topics") == [] for found in objects) else None
 
 
 def read_plan(text: str) -> Plan | None:
     """None if the model has to be asked again."""
-    for each in _objects(_json_in(text)):
-        titles = list(filter(None, map(_title, _texts(each.get("titles")))))
-        if titles and (outline := _texts(each.get("outline"))):
-            return Plan(titles[:3], _text(each.get("claim")) or "", outline, _texts(each.get("to_find_out")))
+    for found in _objects_with("titles", _CITATION.sub("", text)):
+        with suppress(ValidationError):
+            plan = _Plan.model_validate(found)
+            return Plan(plan.titles[:3], plan.claim or "", plan.outline, plan.to_find_out)
     return None
 
 
 def read_pasted(reply: str) -> Draft:
-    text = _reply_in(reply)
-    draft = read_draft(text) or _in_prose(text)
-    if not (draft.topics or draft.questions):
-        raise Problem("answer_unreadable")
-    return draft
+    draft = read_draft(_reply_in(reply))
+    if draft and (draft.topics or draft.questions):
+        return draft
+    raise Problem("answer_unreadable")
 
 
 def read_pasted_plan(reply: str) -> Plan:
@@ -87,22 +86,77 @@ def _reply_in(pasted: str) -> str:
     if len(pasted) > LONGEST_REPLY:
         raise UsageProblem("too_long", limit=LONGEST_REPLY)
     text = clean(unix_lines(pasted)).replace("\xa0", " ")
-    *request, reply = re.split(r"(?:Propose \d+ topics|Plan this post) as JSON\b.*", text)
-    if (request and len(reply.strip()) < 20) or resources.prompt("draft_system")[:40] in reply:
+    *request, reply = _END_OF_REQUEST.split(text)
+    if (request and not reply.strip()) or resources.prompt("draft_system")[:40] in reply:
         raise UsageProblem("answer_is_the_prompt")
-    if not (answer := Reply(reply).answer):
+    if not reply.strip():
         raise UsageProblem("empty")
-    return answer
+    return Reply(reply).answer
+
+
+# Finding the JSON
+
+_END_OF_REQUEST = re.compile(r"(?:Propose \d+ topics|Plan this post) as JSON\b[^{\n]*")
+# What a chat window leaves where it showed a footnote. A bare [1] may be the text's own, and stays.
+_CITATION = re.compile(
+    r"""\[cite_(?:start|end)\]
+      | [ ]?(?: \[(?:cite|citation|reference):[\d,\ -]{1,80}\]     # Gemini, DeepSeek
+              | \[\^\d+\^\] | \[[\d,]+\]\(@ref\)                   # Kimi, Yuanbao
+              | :?contentReference\[oaicite:\d+\]\{index=\d+\}     # ChatGPT, as are the rest
+              | 【[\d:]+†[^】\n]{0,80}】
+              | \ue200[^\ue201\n]{0,200}\ue201 | (?:file)?cite(?:turn\d+[a-z]+\d+)+ )""",
+    re.VERBOSE,
+)
+_WIDE_SEPARATOR = re.compile(r"""(?<=[a-z]["”])：|，(?=\s*(?:\n|\{|["“][a-z]+["”][:：]))""")
+_CUT = "\ue000"  # put at the end of the text, so that a string which was never closed holds it
+# Mending takes quadratic time, so it gets only what a real reply could hold.
+_MOST_ATTEMPTS = 5
+_MENDED_CHARS = 50_000
+_MENDED_BRACKETS = 300
+
+
+def _objects_with(key: str, text: str) -> Iterator[Json]:
+    """The last comes first, as the answer follows any drafts in the thinking, and any earlier answer."""
+    keys = list(re.finditer(rf"""(?:[{{,\n] *|(?=["'“]))(["'“]?{key}["'”]?)\s*[:：]\s*\[""", text))
+    for found in reversed(keys[-_MOST_ATTEMPTS:]):
+        brace = text.rfind("{", 0, found.start(1))
+        # The nearest brace is the object's own, unless a field before the key holds one.
+        for source in (text[brace:], "{" + text[found.start(1) :]):
+            if isinstance(value := _first_value(source), dict) and key in value:
+                yield value
+                break
+
+
+def _misshapen_drafts(text: str) -> list[Json]:
+    """With no "topics": a list of topics that is bare or has another name, or only questions."""
+    drafts = list(_objects_with("questions", text)) or [{}]
+    for start in list(re.finditer(r"\[\s*\{", text))[:_MOST_ATTEMPTS]:
+        drafts.insert(0, drafts[0] | {"topics": _first_value(text[start.start() :]) or None})
+    return drafts
+
+
+def _first_value(text: str) -> Any:
+    """The JSON that the text starts with, mended where it is broken or cut off."""
+    with suppress(ValueError, RecursionError):
+        return json.JSONDecoder(strict=False).raw_decode(text)[0]
+    # What follows a code block is chatter.
+    text = _WIDE_SEPARATOR.sub(lambda found: plain_width(found[0]), text[:_MENDED_CHARS].split("\n```")[0])
+    if text.count("{") + text.count("[") <= _MENDED_BRACKETS:
+        import json_repair  # slow to load, and seldom needed
+
+        with suppress(ValueError, RecursionError):
+            value = json_repair.loads(text + _CUT)
+            # Where more brackets follow the JSON, all that was found comes as a list.
+            has_more = isinstance(value, list) and value and (text[:1] == "{" or isinstance(value[0], list))
+            return value[0] if isinstance(value, list) and has_more else value
+    return None
 
 
 # The fields. Only a title is required, and a field of the wrong kind counts as missing.
 
 _WRAPPED = re.compile(r"《([^《》]+)》|\*\*([^*]+)\*\*|“([^“”]+)”|\"([^\"]+)\"")
 # The request's own example, or a blank that was not filled in.
-_PLACEHOLDER = re.compile(
-    r"\W*(?:the post's title|title(?: here)?|n/a|标题|(?:title|topic|标题|选题) ?[\d一二三四五])?\W*",
-    re.IGNORECASE,
-)
+_PLACEHOLDER = re.compile(r"(?i)\W*(?:the post's title|(?:title|topic|标题|选题) ?\d?)?\W*")
 
 
 def _text(value: Any) -> str | None:
@@ -111,7 +165,7 @@ def _text(value: Any) -> str | None:
     return shorten(one_line(outgoing(value)), _FIELD_CHARS) or None  # masked first, as half a key is missed
 
 
-def _texts(value: Any) -> list[str]:
+def _lines(value: Any) -> list[str]:
     items = value.splitlines() if isinstance(value, str) else value if isinstance(value, list) else []
     return list(filter(None, map(_text, items)))[:_MOST_POINTS]
 
@@ -123,155 +177,34 @@ def _title(value: Any) -> str | None:
     return None if len(title) > _TITLE_CHARS or _PLACEHOLDER.fullmatch(title) else title
 
 
-def _topics(items: list[Json]) -> list[Topic]:
-    topics = []
-    for item in items:
-        if title := _title(item.get("title")):
-            angle, audience, why, source, quote = (
-                _text(item.get(name)) for name in ("angle", "audience", "why", "source", "quote")
-            )
-            topics.append(
-                Topic(title, angle, audience, why, _texts(item.get("outline")), source, quote=quote)
-            )
-    return topics[:_MOST_CANDIDATES]
+_Text = Annotated[str | None, BeforeValidator(_text)]
+_Lines = Annotated[list[str], BeforeValidator(_lines)]
+_Title = Annotated[str, BeforeValidator(_title)]
 
 
-def _field_named(label: str) -> str:
-    found = re.fullmatch(_LABEL, label, re.IGNORECASE)
-    return str(found.lastgroup) if found else label
+class _Topic(BaseModel, defer_build=True):
+    # Told to write in Chinese, a model may translate the keys too.
+    title: _Title = Field(validation_alias=AliasChoices("title", "标题"))
+    angle: _Text = Field(None, validation_alias=AliasChoices("angle", "角度"))
+    audience: _Text = Field(None, validation_alias=AliasChoices("audience", "读者", "受众"))
+    why: _Text = Field(None, validation_alias=AliasChoices("why", "reason", "理由"))
+    outline: _Lines = Field([], validation_alias=AliasChoices("outline", "提纲", "大纲"))
+    source: _Text = Field(None, validation_alias=AliasChoices("source", "来源"))
+    quote: _Text = Field(None, validation_alias=AliasChoices("quote", "引文", "引用"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_only_a_title(cls, value: Any) -> Any:
+        return {"title": value} if isinstance(value, str) else value
 
 
-# JSON
-
-_CUT = "\ue000"  # put at the end of the text, so that a string which was never closed holds it
-# Mending takes quadratic time, so it gets only what a real reply could hold.
-_MENDED_CHARS = 50_000
-_MENDED_BRACKETS = 300
-_OPENING = re.compile(r"""(?:\[\s*)?\{\s*["'“]?\w+["'”]?\s*[:：]""")
-_WIDE_SEPARATOR = re.compile(r"""(?<=[a-z]["”])：|，(?=\s*(?:\n|\{|["“][a-z]+["”][:：]))""")
+class _Draft(BaseModel, defer_build=True):
+    topics: list[OnErrorOmit[_Topic]] = []
+    questions: _Lines = []
 
 
-def _json_in(text: str) -> list[Any]:
-    """The JSON amid the chatter, mended where it is broken. What was cut off in the middle is marked."""
-    opening = _OPENING.search(text)
-    if not opening:
-        return [{"topics": titles} for titles in json_values(text) if _is_a_list_of_titles(titles)]
-    text = text[opening.start() :]
-    with suppress(ValueError, RecursionError):
-        json.JSONDecoder(strict=False).raw_decode(text)
-        return list(json_values(text))
-    text = _WIDE_SEPARATOR.sub(lambda found: plain_width(found[0]), text[:_MENDED_CHARS])
-    if text.count("{") + text.count("[") <= _MENDED_BRACKETS:
-        import json_repair  # slow to load, and seldom needed
-
-        with suppress(ValueError, RecursionError):
-            mended = json_repair.loads(text + _CUT)
-            return mended if isinstance(mended, list) else [mended]
-    return list(json_values(text))
-
-
-def _is_a_list_of_titles(value: Any) -> bool:
-    """A short one is more likely a title's own brackets, or the reasons for a refusal."""
-    return isinstance(value, list) and len(value) >= 3 and all(isinstance(item, str) for item in value)
-
-
-def _objects(values: list[Any], depth: int = 5) -> Iterator[Json]:
-    """Every object, whatever the list that holds it is called. A topic may be only its title."""
-    for value in values if depth else []:
-        if isinstance(value, list):
-            yield from _objects(value, depth - 1)
-        elif isinstance(value, dict) and isinstance(topics := value.get("topics"), list):
-            yield {"topics": topics, "questions": value.get("questions")}
-            yield from _objects([t if isinstance(t, dict) else {"title": t} for t in topics], depth - 1)
-        elif isinstance(value, dict) and not {"error", "detail"} & value.keys():  # a server's error page
-            yield {_field_named(name): inner for name, inner in value.items()}
-            yield from _objects([inner for inner in value.values() if isinstance(inner, list)], depth - 1)
-
-
-# Tables and lists
-
-_MOST_LINES = 2000
-_LINE_CHARS = 1000
-_LABELLED = re.compile(rf"[*_]*(?:{_LABEL})[*_]*\s*[:：][*_]*\s*(?P<value>.*)", re.IGNORECASE)
-_NUMERAL = r"\d{1,2}|[一二三四五六七八九十①-⑳]"
-_NUMBERED = re.compile(
-    rf"(?:#+\s*)?[*_]*(?:(?:topic|选题|題目|题目)\s*(?:{_NUMERAL})\s*[.、:：)）]?"
-    rf"|[(（]?(?:{_NUMERAL})(?:[、)）．]|\.(?!\d)|\ufe0f?\u20e3)|[①-⑳])\s*",
-    re.IGNORECASE,
-)
-_BULLET = re.compile(r"[-*+•·]\s+")
-_WITH_A_REASON = re.compile(r"(.{4,}?)(?: [-–—] |——)(.{8,}[.。!！])")
-_QUESTIONS_HEADING = re.compile(r"(?im)^(?![-*+] )[^\d\n]{0,24}(?:questions|问题)[^\d\n]{0,12}\n")
-
-
-def _in_prose(text: str) -> Draft:
-    """The questions that follow the topics are a list too, and must not be taken for more topics."""
-    text = "\n".join(line[:_LINE_CHARS] for line in text.split("\n")[:_MOST_LINES])
-    questions: list[str] = []
-    if heading := max(_QUESTIONS_HEADING.finditer(text), key=re.Match.start, default=None):
-        before, asked = text[: heading.start()], _topics(_as_a_list(text[heading.end() :]))
-        is_asking = asked and all(topic.title.endswith(("?", "？")) for topic in asked)
-        if is_asking and (_as_a_table(before) or _as_a_list(before)):
-            text, questions = before, [topic.title for topic in asked[:_MOST_QUESTIONS]]
-    return Draft(_topics(_as_a_table(text)) or _topics(_as_a_list(text)), questions)
-
-
-def _as_a_table(text: str) -> list[Json]:
-    """In Markdown, or with tabs as a browser copies one."""
-    lines = (line.strip(" |") for line in text.split("\n") if re.search(r"[|\t]", line))
-    header, *rows = [[cell.strip(" *") for cell in re.split(r"[|\t]", line)] for line in lines] or [[]]
-    names = list(map(_field_named, header))
-    return [dict(zip(names, row, strict=False)) for row in rows if "title" in names]
-
-
-def _as_a_list(text: str) -> list[Json]:
-    """Numbered topics, each perhaps with labelled lines and bullets under it."""
-    lines = [line.rstrip() for line in text.split("\n") if line.strip()]
-    openings = _openings(lines)
-    items: list[Json] = []
-    for line in lines:
-        content = _unlisted(line)
-        labelled = _LABELLED.fullmatch(content)
-        name = next((name for name in _LABELS if labelled and labelled[name]), None)
-        value = labelled["value"] if labelled else content
-        if line in openings or name == "title":
-            items.append(_headline(value if name == "title" else content))
-        elif items and name == "outline":
-            items[-1]["outline"] += re.split(r"[;；]", value)
-        elif items and name:
-            items[-1][name] = value.strip("*_ \"'“”‘’「」")
-        elif items and content != line.strip():
-            items[-1]["outline"].append(content)
-    return items
-
-
-def _openings(lines: list[str]) -> set[str]:
-    """The lines that open a topic: those numbered in the topmost style, or else the outermost bullets."""
-    marks = {line: found[0] for line in lines if (found := _NUMBERED.match(line.lstrip()))}
-    if not marks and any((found := _LABELLED.fullmatch(line)) and found["title"] for line in lines):
-        return set()
-    marks = marks or {line: "" for line in lines if _BULLET.match(line.lstrip())}
-    forms = {line: re.sub(_NUMERAL, "", mark).strip(" *_") for line, mark in marks.items()}
-    # Headings and bold stand above a plain list, such as the outlines under them.
-    styles = ([line for line in marks if line.startswith(start)] for start in "#*")
-    topmost = next((styled for styled in styles if len(styled) > 1), list(marks))
-    alike = [line for line in topmost if forms[line] == forms[topmost[0]]]
-    # The first line may have lost its indent when the reply was trimmed.
-    margin = min((len(line) - len(line.lstrip()) for line in alike if line != lines[0]), default=0)
-    return {line for line in alike if len(line) - len(line.lstrip()) <= margin}
-
-
-def _unlisted(line: str) -> str:
-    """Without its bullet or number. Bold that began before the number now begins at the text."""
-    text = line.strip()
-    if mark := _BULLET.match(text) or _NUMBERED.match(text):
-        return ("**" * (mark[0].count("**") % 2) + text[mark.end() :]).removeprefix("****").strip()
-    return text
-
-
-def _headline(text: str) -> Json:
-    """A title that stands out from its line, in bold or in marks, is followed by its reason."""
-    marked = re.fullmatch(r"(?:\*\*(.+?)\*\*|《([^《》]+)》(?=\s*[-—–:：]|$))\s*[-—–:：]*\s*(.*)", text)
-    plain = _WITH_A_REASON.fullmatch(text)  # a title may have a dash too, but then no full stop
-    title, why = (marked[1] or marked[2], marked[3]) if marked else plain.groups() if plain else (text, "")
-    return {"title": title.strip(" :："), "why": why, "outline": []}
+class _Plan(BaseModel, defer_build=True):
+    titles: list[OnErrorOmit[_Title]] = Field(min_length=1)
+    claim: _Text = None
+    outline: _Lines = Field(min_length=1)
+    to_find_out: _Lines = []
