@@ -54,7 +54,7 @@ def clean_environment(monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each process would compile the program
     monkeypatch.setattr(os, "fsync", lambda _: None)  # no test cuts the power, so none waits for the disk
-    monkeypatch.setattr(model, "RETRY_PAUSES", (0.01, 0.01))
+    monkeypatch.setattr(model, "RETRY_PAUSES", (0.01, 0.01, 0.01))
     monkeypatch.setattr(secrets, "_keys_in_use", set())
     with messages.speaking("zh"):
         yield

@@ -62,6 +62,7 @@ class ScriptedServer:
 
     def __init__(self):
         self.script, self.requests, self.headers = [], [], []
+        self.models = Raw({"data": [{"id": "first-model"}, {"id": "second-model"}]})
         self.was_asked, self.was_hung_up_on = threading.Event(), threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
@@ -82,7 +83,7 @@ class ScriptedServer:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send(Raw({"data": [{"id": "first-model"}, {"id": "second-model"}]}))
+        self._send(self.server.owner.models)
 
     def do_POST(self):
         owner = self.server.owner
@@ -99,7 +100,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, raw):
         self.send_response(raw.status)
-        for name, value in ({"Content-Type": "application/json"} | raw.headers).items():
+        # The SDK honours retry-after-ms, so no test waits for its retries.
+        for name, value in (
+            {"Content-Type": "application/json", "retry-after-ms": "1"} | raw.headers
+        ).items():
             self.send_header(name, value)
         self.end_headers()
         for _ in range(int(raw.drip_seconds * 10)):
@@ -143,3 +147,9 @@ def events(*deltas):
     chunks.append({"choices": [{"delta": {}, "finish_reason": "stop"}]})
     lines = [f"data: {json.dumps(chunk, ensure_ascii=False)}" for chunk in chunks] + ["data: [DONE]"]
     return Raw("\r\n\r\n".join(lines), headers={"Content-Type": "text/event-stream"})
+
+
+def stream(*chunks):
+    """A stream of exactly these chunks."""
+    body = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+    return Raw(body, headers={"Content-Type": "text/event-stream"})

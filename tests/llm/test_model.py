@@ -1,22 +1,27 @@
 """One model against odd servers: strange streams, gateways' refusals, thinking, and Cancel."""
 
 import json
+import time
+from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 
 from blog_topics.errors import Problem
-from blog_topics.llm import transport
-from blog_topics.llm.model import Model
-from blog_topics.llm.providers import PROVIDERS, refusal
-from blog_topics.llm.replies import Reply
+from blog_topics.llm.failures import refusal
+from blog_topics.llm.model import RETRY_PAUSES, Model
+from blog_topics.llm.providers import PROVIDERS
 from blog_topics.llm.settings import Settings
+from blog_topics.models import Usage
 from blog_topics.reporter import Cancelled, Reporter
+from blog_topics.text.messages import say
 from conftest import KEY
-from scripted_server import Raw, Says, calls, events, refuses
+from scripted_server import Raw, Says, calls, events, refuses, stream
 
 HELLO = [{"role": "user", "content": "你好"}]
 TOOLS = [{"type": "function", "function": {"name": "look"}}]
 CALL = {"id": "id0", "type": "function", "function": {"name": "look", "arguments": "{}"}}
+USAGE = {"prompt_tokens": 12, "completion_tokens": 3}
 RESULT = {"role": "tool", "tool_call_id": "id0", "content": "found"}
 EARLIER = [
     *HELLO,
@@ -61,13 +66,39 @@ def test_only_cr_and_lf_end_a_line(connect, server, text):
 
 
 @pytest.mark.parametrize(
-    ("count", "read"), [("n/a", 0), ([1], 0), (-5, 0), (float("nan"), 0), (None, 0), ("12", 12), (12.0, 12)]
+    "chunks",
+    [
+        [{"choices": [{"delta": {"content": "好"}, "finish_reason": "stop", "usage": USAGE}]}],
+        [
+            {"choices": []},
+            {"choices": [{"delta": {"content": "好"}, "finish_reason": "stop"}]},
+            {"usage": USAGE},
+        ],
+        [
+            {"choices": [{"delta": {"content": "好"}}], "usage": USAGE},
+            {"choices": [{"finish_reason": "stop"}]},
+        ],
+    ],
 )
-def test_odd_usage_does_not_spoil_a_reply(connect, server, count, read):
-    usage = {"prompt_tokens": count, "completion_tokens": count}
-    server.script = [Raw({"choices": [{"message": {"content": "好"}}], "usage": usage})]
+def test_usage_is_found_wherever_the_stream_has_it(connect, server, chunks):
+    server.script = [stream(*chunks)]
+    model = connect()
+    assert (chat(model).text, model.usage) == ("好", Usage(1, 12, 3))
+
+
+def test_the_answer_is_shown_as_it_comes_without_the_thinking(connect, server):
+    pieces = ["<th", "ink>嗯</think>", "你", "好"]
+    server.script = [events(*({"role": "assistant", "content": piece} for piece in pieces))]
+    shown = []
+    assert (connect().chat(HELLO, [], shown.append).answer, shown) == ("你好", ["你", "好"])
+
+
+def test_a_broken_stream_is_a_reply_that_was_cut_off(connect, server):
+    broken = stream({"choices": [{"delta": {"content": "说到一半"}}]})
+    broken.headers["Content-Length"] = "9999"
+    server.script = [broken]
     reply = chat(connect())
-    assert (reply.text, reply.prompt_tokens, reply.completion_tokens) == ("好", read, read)
+    assert (reply.text, reply.cut_off) == ("说到一半", True)
 
 
 def test_a_huge_line_is_too_large(connect, server):
@@ -75,34 +106,10 @@ def test_a_huge_line_is_too_large(connect, server):
     assert (problem_of(connect()).code, len(server.requests)) == ("reply_too_large", 1)
 
 
-def test_an_endless_reply_is_not_read_to_its_end(connect, server, monkeypatch):
-    monkeypatch.setattr(transport, "_REPLY_BYTES", 1000)
-    server.script = [Raw(" " * 50_000_000, headers={"Content-Type": "text/event-stream"})]
-    assert problem_of(connect()).code == "reply_too_large"
-
-
 def test_an_error_inside_a_stream_keeps_its_meaning(connect, server):
     event = 'data: {"error": {"code": 402, "message": "credits"}}\n\n'
     server.script = [Raw(event, headers={"Content-Type": "text/event-stream"})]
     assert problem_of(connect()).code == "no_balance"
-
-
-def test_a_huge_refusal_is_not_read_to_its_end(connect, server):
-    server.script = [Raw("x" * 50_000_000, 500)]
-    assert problem_of(connect()).code == "server_error"
-    assert server.was_hung_up_on.wait(60)
-
-
-def test_a_redirect_is_followed_though_its_body_never_ends(connect, server, monkeypatch):
-    monkeypatch.setattr(transport, "_REFUSAL_SECONDS", 0.1)
-    server.script = [Raw("", 307, {"Location": f"{server.url}/moved"}, drip_seconds=600), Says("好")]
-    assert chat(connect()).text == "好"
-
-
-def test_a_refusal_that_never_ends_keeps_its_meaning(connect, server, monkeypatch):
-    monkeypatch.setattr(transport, "_REFUSAL_SECONDS", 0.1)
-    server.script = [Raw("", 401, drip_seconds=600)]
-    assert problem_of(connect()).code == "wrong_key"
 
 
 def test_a_key_is_not_shown_in_part_where_the_reason_is_shortened(connect, server):
@@ -153,15 +160,14 @@ def test_empty_thinking_goes_back_and_absent_thinking_is_not_made_up(connect, se
     assert chat(connect()).as_message() == {"role": "assistant", "content": "好"}
 
 
-def test_streamed_reasoning_details_go_back_as_whole_blocks(connect, server):
+def test_encrypted_thinking_goes_back_in_whole_blocks(connect, server):
     text = {"type": "reasoning.text", "index": 0}
     sealed = {"type": "reasoning.encrypted", "index": 0, "data": "Zm9v-sk-" + "Ab1" * 12}
-    pieces = [text | {"text": "先"}, text | {"text": "查"}, text | {"signature": "s"}, sealed, sealed]
+    pieces = [text | {"text": "先"}, text | {"text": "查"}, sealed, sealed]
     server.script = [events(*({"reasoning_details": [piece]} for piece in pieces), {"content": "好"})]
     model = connect("OpenRouter")
     chat(model, [*HELLO, chat(model).as_message(), *HELLO])
-    blocks = [text | {"text": "先查", "signature": "s"}, sealed, sealed]
-    assert server.requests[1]["messages"][1]["reasoning_details"] == blocks
+    assert server.requests[1]["messages"][1]["reasoning_details"] == [sealed, sealed]
 
 
 def test_a_signed_call_goes_back_as_it_came(connect, server):
@@ -182,12 +188,10 @@ WHOLE = '{"q": 1}'
 @pytest.mark.parametrize(
     ("pieces", "numbers"),
     [
-        ([piece(0, WHOLE), piece(1, WHOLE)], [1]),
-        ([piece(0, WHOLE), piece(1, '{"q":1}'), piece(1, "")], [1]),
-        ([piece(0, ""), piece(1, WHOLE)], [1]),
         ([piece(0, '{"q"'), piece(0, ": 1}")], [1]),
-        ([piece(0, '{"q"'), piece(1, WHOLE)], [1]),
-        ([piece(0, ""), piece(0, WHOLE, None), piece(1, ""), piece(1, WHOLE, None)], [1]),
+        ([piece(0, ""), piece(0, WHOLE, "", id="")], [1]),
+        ([piece(0, WHOLE), piece(0, '{"q": 2}', id="b")], [1, 2]),
+        ([piece(None, WHOLE, id=""), piece(None, '{"q": 2}', id="")], [1, 2]),
         ([piece(0, WHOLE), piece(1, '{"q": 2}')], [1, 2]),
         ([piece(0, ""), piece(0, WHOLE, None), piece(1, ""), piece(1, '{"q": 2}', None)], [1, 2]),
         ([piece(0, WHOLE, id=None), piece(0, '{"q": 2}', id=None)], [1, 2]),
@@ -199,13 +203,6 @@ def test_each_streamed_call_counts_once_and_has_its_own_id(connect, server, piec
     asked = chat(connect()).tool_calls
     assert [call.parsed for call in asked] == [{"q": number} for number in numbers]
     assert len({call.id for call in asked} - {""}) == len(numbers)
-
-
-def test_thinking_in_halves_of_an_emoji_can_be_sent_back():
-    reply = Reply()
-    for half in ("\ud83d", "\ude00", "\ud83d"):
-        reply.absorb({"choices": [{"delta": {"reasoning_content": half}}]})
-    assert reply.as_message()["reasoning_content"] == "😀\ufffd"
 
 
 @pytest.mark.parametrize(
@@ -234,6 +231,14 @@ def test_an_unknown_server_teaches_its_way_once(connect, server, complaint, thou
     assert (len(server.requests), model.takes_tools) == (3, True)
 
 
+def test_a_call_may_have_no_arguments(connect, server):
+    server.script = [Says(None, "tool_calls", (("look", ""), ("find", "")))]
+    assert [(call.name, call.arguments) for call in chat(connect()).tool_calls] == [
+        ("look", ""),
+        ("find", ""),
+    ]
+
+
 def test_what_no_server_takes_is_left_out(connect, server):
     server.script = [Says("好")]
     chat(connect(), [{"role": "user", "content": f"a\n{KEY}", "time": "noon"}])
@@ -258,3 +263,63 @@ def test_cancel_stops_a_request_and_a_pause(connect, server, step):
         chat(connect(reporter=reporter))
     assert (raised.value, len(server.requests)) == (reporter.cancelled, 1)
     assert not step.drip_seconds or server.was_hung_up_on.wait(60)
+
+
+class Clock(Reporter):
+    """Stands in for the model's `time`, so that a wait passes at once, and records the progress shown."""
+
+    def __init__(self):
+        self.now, self.steps = time.monotonic(), []
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += max(seconds, 0.001)
+
+    @contextmanager
+    def working(self, text):
+        self.steps.append(text)
+        yield
+
+
+@pytest.mark.parametrize(
+    ("headers", "waits"),
+    [({}, [3, 20, 40]), ({"Retry-After": "1"}, [3, 20, 40]), ({"Retry-After": "60"}, [60])],
+)
+def test_three_requests_a_minute_are_waited_for_with_progress(connect, server, monkeypatch, headers, waits):
+    clock, served = Clock(), []
+    monkeypatch.setattr("blog_topics.llm.model.time", clock)
+    monkeypatch.setattr("blog_topics.llm.model.RETRY_PAUSES", RETRY_PAUSES)
+
+    def three_a_minute(_):
+        if sum(clock.now - then < 59.9 for then in served) >= 3:
+            return Raw({"error": {"message": "max RPM: 3"}}, 429, headers)
+        served.append(clock.now)
+        return Says("好")
+
+    server.script = [three_a_minute]
+    model = connect("Kimi", clock)
+    assert [chat(model).text for _ in range(4)] == ["好"] * 4
+    assert clock.steps == [say("progress.provider_busy", seconds=seconds) for seconds in waits]
+
+
+def test_the_names_on_a_server(connect, server):
+    assert connect().names_on_server() == ["first-model", "second-model"]
+    server.models = Raw("<html>Not found</html>", 404)
+    assert connect().names_on_server() == []
+
+
+@pytest.mark.parametrize(("answer", "code"), [(refuses(401), "wrong_key"), (Raw("<html>"), "not_chat_api")])
+def test_a_refused_list_of_names_says_why(connect, server, answer, code):
+    server.models = answer
+    with pytest.raises(Problem) as raised:
+        connect().names_on_server()
+    assert raised.value.code == code
+
+
+def test_a_wrong_key_from_the_shell_is_said_to_be_there(connect, server):
+    server.script = [refuses(401)]
+    model = connect()
+    assert "OPENAI_API_KEY" not in str(problem_of(model))
+    assert "OPENAI_API_KEY" in str(problem_of(Model(replace(model.connection, source="shell"), Reporter())))

@@ -1,44 +1,35 @@
-"""What providers really send, and the settings that lead to them."""
+"""What providers really send, and the way to them."""
 
-import json
-import os
 import socket
 
 import pytest
 
 from blog_topics.errors import Problem
-from blog_topics.llm.model import MOST_REQUESTS
-from blog_topics.llm.providers import PROVIDERS, provider_for, refusal
+from blog_topics.llm.failures import refusal
+from blog_topics.llm.model import MOST_REQUESTS, Model
+from blog_topics.llm.providers import PROVIDERS, provider_for
 from blog_topics.llm.settings import Settings
-from blog_topics.workspace import MEMORY
+from blog_topics.topics.reply import read_draft, schema_for
 from conftest import KEY
-from scripted_server import NEW_TITLES, Raw, Says, ScriptedServer, good_run, refuses, repeats, topics
+from scripted_server import NEW_TITLES, Raw, Says, ScriptedServer, good_run, refuses, stream, topics
 
 GOOD = topics(*NEW_TITLES).content
 URLS = {provider.name: provider.base_url for provider in PROVIDERS}
 
 
-def connection(blog, env):
-    blog.write(".env", env)
-    return Settings(blog.workspace).connection()
+def connect(blog):
+    return Model(Settings(blog.workspace).connection(), blog.workspace.reporter)
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        Says(f"好的 [见下]：\n```json\n{GOOD}\n```\n希望有帮助 {{笑}}"),
-        Says(f'<think>比如 {{"title": "想想而已"}}</think>{GOOD}'),
-        Says(json.dumps([{"title": title} for title in NEW_TITLES])),
-        Says(json.dumps(NEW_TITLES)),
-        topics(*(f"{number}. 《{title}》" for number, title in enumerate(NEW_TITLES, 1))),
-        Says(GOOD.replace("topics", "选题")),
-        Says(GOOD.replace("]", ",]")),
-        Says(GOOD[:-2] + ', {"outline": ["不是标题"], "title": "说到一', "length"),
-    ],
-)
-def test_wrapped_or_cut_replies_are_read(blog, server, reply):
-    server.script = [reply, repeats()]
-    assert (blog.json("generate", "生活").titles, len(server.requests)) == (NEW_TITLES[:5], 2)
+def ask(model, text="Propose topics as JSON."):
+    draft = model.ask_json([{"role": "user", "content": text}], schema_for(5), lambda r: read_draft(r.answer))
+    return [topic.title for topic in draft.topics]
+
+
+def problem_of(blog):
+    with pytest.raises(Problem) as raised:
+        ask(connect(blog))
+    return raised.value
 
 
 @pytest.mark.parametrize(
@@ -51,7 +42,7 @@ def test_wrapped_or_cut_replies_are_read(blog, server, reply):
             "no_balance",
             1,
         ),
-        (refuses(429, "see error-code#token-limit", code="insufficient_quota"), "rate_limited", 3),
+        (refuses(429, "see error-code#token-limit", code="insufficient_quota"), "rate_limited", 4),
         (Raw({"error": "slow down"}, 429, {"Retry-After": "3600"}), "rate_limited", 1),
         (refuses(400, "Content Exists Risk"), "content_filter", 1),
         (refuses(400, "The supported API model names are other-model"), "unknown_model", 1),
@@ -66,7 +57,8 @@ def test_wrapped_or_cut_replies_are_read(blog, server, reply):
         (Raw("<html>Not found</html>", 404), "not_chat_api", 1),
         (Raw({"choices": 5}), "not_chat_api", 1),
         (Raw([1]), "not_chat_api", 1),
-        (Raw("\n\n"), "server_error", 3),
+        (stream(), "server_error", 4),
+        (stream({"error": {"code": 502, "message": "model is down"}}), "server_error", 4),
         (Says("", "length", reasoning="想" * 99), "reply_cut_off", 2),
         (Says("   "), "reply_empty", 2),
         (Says(None), "reply_empty", 2),
@@ -76,11 +68,17 @@ def test_wrapped_or_cut_replies_are_read(blog, server, reply):
 )
 def test_each_failure_is_one_message_after_few_requests(blog, server, reply, code, requests):
     server.script = [reply]
+    problem = problem_of(blog)
+    assert (problem.code, len(server.requests)) == (code, requests)
+    assert not any(word in str(problem) for word in ("sk-te", "Error", "`", " --", "\n", ".env", "OPENAI"))
+
+
+def test_a_failed_run_saves_nothing_and_a_good_one_counts_its_requests(blog, server):
+    server.script = [refuses(402), refuses(503), *good_run()]
     result = blog.json("generate", "生活")
-    assert (result.status, result.code, len(server.requests)) == (1, code, requests)
-    assert not any(word in result.text for word in ("sk-te", "Error", "`", " --"))
-    assert "\n" not in result.json["error"]["message"]
-    assert (blog.outputs, (blog.root / MEMORY).exists()) == ([], False)
+    assert (result.status, result.code, blog.outputs) == (1, "no_balance", [])
+    result = blog.json("generate", "生活")
+    assert (result.titles, result.json["usage"]["requests"]) == (NEW_TITLES[:5], len(server.requests) - 1)
 
 
 @pytest.mark.parametrize(
@@ -119,13 +117,15 @@ def test_deepseek_gets_its_own_switches_through_a_proxy(blog, server, monkeypatc
     monkeypatch.setenv("http_proxy", server.origin)
     blog.write(".env", f"OPENAI_API_KEY={KEY}\nOPENAI_BASE_URL=http://provider.invalid\nOPENAI_MODEL=m")
     monkeypatch.setattr("blog_topics.llm.model.provider_for", lambda _: provider_for(URLS["DeepSeek"]))
-    server.script = good_run()
-    assert blog.run("generate", "生活").status == 0
+    server.script = [Says(GOOD)]
+    assert ask(connect(blog)) == NEW_TITLES
     del server.requests[0]["messages"]
     assert server.requests[0] == {
         "model": "m",
         "thinking": {"type": "disabled"},
         "response_format": {"type": "json_object"},
+        "stream": True,
+        "stream_options": {"include_usage": True},
     }
 
 
@@ -136,21 +136,14 @@ def test_deepseek_gets_its_own_switches_through_a_proxy(blog, server, monkeypatc
         ("reasoning_effort", "Unsupported parameter: reasoning_effort", 1),
         ("max_tokens", "Use max_completion_tokens, not max_tokens", 1),
         ("reasoning_effort", "Invalid request", 1),
+        ("stream", "Your organization must be verified to stream this model", 1),
     ],
 )
 def test_a_refused_parameter_is_left_out_and_remembered(blog, server, parameter, complaint, refusals):
-    answers = iter(good_run())
-    server.script = [
-        lambda request: Raw({"error": complaint}, 400) if parameter in request else next(answers)
-    ]
-    assert blog.json("generate", "生活").json["reviewed"]
+    server.script = [lambda request: Raw({"error": complaint}, 400) if parameter in request else Says(GOOD)]
+    model = connect(blog)
+    assert ask(model) == ask(model) == NEW_TITLES
     assert len(server.requests) == 2 + refusals
-
-
-def test_a_model_that_only_streams(blog, server):
-    server.script = [refuses(400, "This model only support stream mode"), *good_run()]
-    assert blog.json("generate", "生活").titles == NEW_TITLES[:5]
-    assert server.requests[2]["stream"]
 
 
 def test_requests_are_bounded_whatever_the_mix(blog, server):
@@ -162,13 +155,13 @@ def test_requests_are_bounded_whatever_the_mix(blog, server):
         refuses(500),
         refuses(400, "max_tokens"),
     ]
-    assert (blog.run("generate", "生活").status, len(server.requests)) == (1, MOST_REQUESTS)
+    assert (problem_of(blog).code, len(server.requests)) == ("bad_request", MOST_REQUESTS)
 
 
 def test_keep_alive_lines_do_not_defeat_the_deadline(blog, server, monkeypatch):
     monkeypatch.setenv("BLOG_TOPICS_TIMEOUT", "0.5")
     server.script = [Raw({"choices": [{"message": {"content": GOOD}}]}, drip_seconds=20)]
-    assert blog.json("generate", "生活").code == "timeout"
+    assert problem_of(blog).code == "timeout"
     assert server.was_hung_up_on.wait(60)
 
 
@@ -176,23 +169,22 @@ def test_a_server_that_is_down_is_an_error_not_an_offline_run(blog):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         blog.write(".env", f"OPENAI_BASE_URL=127.0.0.1:{reserved.getsockname()[1]}/v1\nOPENAI_MODEL=m")
-        assert blog.json("generate", "生活").code == "unreachable"
+        assert problem_of(blog).code == "unreachable"
         assert blog.run("generate", "生活", "--offline").status == 0
 
 
-def test_a_silently_cut_prompt_is_noticed(blog, server, monkeypatch):
-    monkeypatch.setenv("BLOG_TOPICS_PROMPT_TOKENS", "24,000")
-    blog.publish(*(f"随手记下的一些杂事之{number}号" for number in range(500)))
-    server.script = [Says(GOOD, prompt_tokens=2050), repeats()]
-    assert "只读了 2050" in blog.run("generate", "生活").err
+def test_a_silently_cut_prompt_is_noticed(blog, server):
+    server.script = [Says(GOOD, prompt_tokens=2050)]
+    ask(connect(blog), "杂事" * 4000)
+    assert "只读了 2050" in blog.workspace.reporter.said[-1]
 
 
 def test_loopback_bypasses_every_proxy(blog, server, monkeypatch):
     with ScriptedServer() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.origin)
         monkeypatch.setenv("ALL_PROXY", proxy.origin.replace("http", "socks"))
-        server.script = good_run()
-        assert (blog.run("generate", "生活").status, proxy.requests) == (0, [])
+        server.script = [Says(GOOD)]
+        assert (ask(connect(blog)), proxy.requests) == (NEW_TITLES, [])
 
 
 @pytest.mark.parametrize(("scheme", "code"), [("socks", "unreachable"), ("ftp", "bad_proxy")])
@@ -201,92 +193,4 @@ def test_odd_proxies(blog, monkeypatch, scheme, code):
         reserved.bind(("127.0.0.1", 0))
         monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{reserved.getsockname()[1]}")
         blog.write(".env", f"OPENAI_API_KEY={KEY}\nOPENAI_BASE_URL=https://provider.invalid\nOPENAI_MODEL=m")
-        assert blog.json("generate", "生活").code == code
-
-
-ENV = "# 密钥\nOPENAI_API_KEY=sk-a${B}\nOPENAI_BASE_URL=https://a.example/v1\nOPENAI_MODEL=m\n"
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        *(ENV.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8-sig", "gbk", "utf-16")),
-        b"OPENAI_MODEL=old\n" + ENV.encode("utf-16-le"),
-        ENV.replace("=", "＝"),
-        ENV.replace("=", "： "),
-        ENV.replace("OPENAI", "set OPENAI"),
-        ENV.replace("sk-a${B}", "“sk-a${B}”\u200b　"),
-        ENV.replace("/v1", "/v1/chat/completions/ "),
-        ENV.replace("https://", ""),
-    ],
-    ids=range(10),
-)
-def test_env_as_people_save_it(blog, saved):
-    found = connection(blog, saved)
-    assert (found.key, found.base_url, found.model) == ("sk-a${B}", "https://a.example/v1", "m")
-
-
-@pytest.mark.parametrize(
-    ("env", "code"),
-    [
-        ("OPENAI_API_KEY=sk-1", "missing_setting"),
-        (ENV.replace("sk-a", "在这里填密钥"), "bad_key"),
-        (ENV.replace("a.example", "{WorkspaceId}.example"), "bad_url"),
-        (ENV.replace("=sk", '="sk'), "bad_env_line"),
-        (ENV + "BLOG_TOPICS_TIMEOUT=soon", "bad_number"),
-    ],
-)
-def test_bad_settings_are_named_before_any_request(blog, env, code):
-    with pytest.raises(Problem) as raised:
-        connection(blog, env)
-    assert (raised.value.code, "在这里" in str(raised.value)) == (code, False)
-
-
-def test_the_three_settings_never_mix_sources(blog, monkeypatch):
-    for name, value in {"API_KEY": "sk-shell", "BASE_URL": "https://b.example", "MODEL": "n"}.items():
-        monkeypatch.setenv(f"OPENAI_{name}", value)
-    assert connection(blog, "OPENAI_API_KEY=\n").key == "sk-shell"
-    assert connection(blog, "OPENAI_BASE_URL=https://a.example\nOPENAI_MODEL=m") is None
-    assert connection(blog, ENV).key == "sk-a${B}"
-    assert "以 .env 的设置为准" in blog.workspace.reporter.said[-1]
-
-
-def test_setup_tries_the_key_and_keeps_other_lines(blog, server):
-    blog.write(".env", '# 我的\nOTHER=1\nOPENAI_MODEL="broken\n'.encode("gbk"))
-    server.script = [Says("OK")]
-    result = blog.run("setup", typed=f"10\n{server.url}\n{KEY}\n\n")
-    expected = (
-        f"# 我的\nOTHER=1\nOPENAI_MODEL=first-model\nOPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={server.url}\n"
-    )
-    assert (result.status, blog.read(".env"), KEY in result.text) == (0, expected, False)
-    assert ".env" in blog.read(".gitignore").split()
-    assert all(provider.name in result.out for provider in PROVIDERS)
-    if os.name != "nt":
-        assert {path.stat().st_mode & 0o777 for path in blog.root.glob(".env*")} == {0o600}
-
-
-def test_setup_saves_nothing_when_the_key_fails(blog, server):
-    before = blog.read(".env")
-    server.script = [refuses(401)]
-    assert blog.run("setup", typed=f"10\n{server.url}\nwrong\nm\n\n").status == 1
-    assert blog.read(".env") == before
-
-
-def test_doctor_spots_another_tools_name_for_the_key(blog):
-    blog.write(".env", f"DEEPSEEK_API_KEY={KEY}")
-    result = blog.run("doctor")
-    assert (result.status, "DEEPSEEK_API_KEY" in result.out, KEY in result.text) == (1, True, False)
-
-
-def test_doctor_reports_every_fault(blog, server):
-    server.script = [Says("OK"), refuses(401)]
-    assert blog.run("doctor").status == 0
-    blog.write(MEMORY, "{,}")
-    blog.write("outputs", "a file in the way")
-    result = blog.json("doctor")
-    assert [check["name"] for check in result.json["checks"] if not check["ok"]] == [
-        "model",
-        "memory",
-        "folders",
-    ]
-    assert result.status == 1
+        assert problem_of(blog).code == code

@@ -1,10 +1,15 @@
-"""Saving a connection, as both `setup` and the page do."""
+"""Reading `.env` as people type it, and saving a connection to it."""
+
+import os
 
 import pytest
 
-from blog_topics.errors import UsageProblem
+from blog_topics.errors import Problem, UsageProblem
+from blog_topics.llm.providers import PROVIDERS
 from blog_topics.llm.settings import Settings
+from blog_topics.workspace import MEMORY
 from conftest import KEY
+from scripted_server import Says, refuses
 
 HOSTED, LOCAL = "https://models.example/v1", "http://127.0.0.1:1234/v1"
 
@@ -43,3 +48,97 @@ def test_a_refused_connection_changes_nothing(blog, url, model, code):
     with pytest.raises(UsageProblem) as caught:
         save(blog, url, model)
     assert (caught.value.code, Settings(blog.workspace).connection()) == (code, before)
+
+
+def connection(blog, env):
+    blog.write(".env", env)
+    return Settings(blog.workspace).connection()
+
+
+ENV = "# 密钥\nOPENAI_API_KEY=sk-a${B}\nOPENAI_BASE_URL=https://a.example/v1\nOPENAI_MODEL=m\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *(ENV.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8-sig", "gbk", "utf-16")),
+        b"OPENAI_MODEL=old\n" + ENV.encode("utf-16-le"),
+        ENV.replace("=", "＝"),
+        ENV.replace("=", "： "),
+        ENV.replace("OPENAI", "set OPENAI"),
+        ENV.replace("OPENAI", "$env:OPENAI").replace("=m", ' = "m"  # 模型'),
+        ENV.replace("sk-a${B}", "“sk-a${B}”\u200b　"),
+        ENV.replace("/v1", "/v1/chat/completions/ "),
+        ENV.replace("https://", ""),
+    ],
+    ids=range(11),
+)
+def test_env_as_people_save_it(blog, saved):
+    found = connection(blog, saved)
+    assert (found.key, found.base_url, found.model) == ("sk-a${B}", "https://a.example/v1", "m")
+
+
+@pytest.mark.parametrize(
+    ("env", "code"),
+    [
+        ("OPENAI_API_KEY=sk-1", "missing_setting"),
+        (ENV.replace("sk-a", "在这里填密钥"), "bad_key"),
+        (ENV.replace("a.example", "{WorkspaceId}.example"), "bad_url"),
+        (ENV.replace("=sk", '="sk'), "bad_env_line"),
+        (ENV + "BLOG_TOPICS_TIMEOUT=soon", "bad_number"),
+    ],
+)
+def test_bad_settings_are_named_before_any_request(blog, env, code):
+    with pytest.raises(Problem) as raised:
+        connection(blog, env)
+    assert (raised.value.code, "在这里" in str(raised.value)) == (code, False)
+
+
+def test_the_three_settings_never_mix_sources(blog, monkeypatch):
+    for name, value in {"API_KEY": "sk-shell", "BASE_URL": "https://b.example", "MODEL": "n"}.items():
+        monkeypatch.setenv(f"OPENAI_{name}", value)
+    assert connection(blog, "OPENAI_API_KEY=\n").key == "sk-shell"
+    assert connection(blog, "OPENAI_BASE_URL=https://a.example\nOPENAI_MODEL=m") is None
+    assert connection(blog, ENV).key == "sk-a${B}"
+    assert "以 .env 的设置为准" in blog.workspace.reporter.said[-1]
+
+
+def test_setup_tries_the_key_and_keeps_other_lines(blog, server):
+    blog.write(".env", '# 我的\nOTHER=1\nOPENAI_MODEL="broken\n'.encode("gbk"))
+    server.script = [Says("OK")]
+    result = blog.run("setup", typed=f"10\n{server.url}\n{KEY}\n\n")
+    expected = (
+        f"# 我的\nOTHER=1\nOPENAI_MODEL=first-model\nOPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={server.url}\n"
+    )
+    assert (result.status, blog.read(".env"), KEY in result.text) == (0, expected, False)
+    assert ".env" in blog.read(".gitignore").split()
+    assert all(provider.name in result.out for provider in PROVIDERS)
+    if os.name != "nt":
+        assert {path.stat().st_mode & 0o777 for path in blog.root.glob(".env*")} == {0o600}
+
+
+def test_setup_saves_nothing_when_the_key_fails(blog, server):
+    before = blog.read(".env")
+    server.script = [refuses(401)]
+    assert blog.run("setup", typed=f"10\n{server.url}\nwrong\nm\n\n").status == 1
+    assert blog.read(".env") == before
+
+
+def test_doctor_spots_another_tools_name_for_the_key(blog):
+    blog.write(".env", f"DEEPSEEK_API_KEY={KEY}")
+    result = blog.run("doctor")
+    assert (result.status, "DEEPSEEK_API_KEY" in result.out, KEY in result.text) == (1, True, False)
+
+
+def test_doctor_reports_every_fault(blog, server):
+    server.script = [Says("OK"), refuses(401)]
+    assert blog.run("doctor").status == 0
+    blog.write(MEMORY, "{,}")
+    blog.write("outputs", "a file in the way")
+    result = blog.json("doctor")
+    assert [check["name"] for check in result.json["checks"] if not check["ok"]] == [
+        "model",
+        "memory",
+        "folders",
+    ]
+    assert result.status == 1

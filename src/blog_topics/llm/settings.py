@@ -2,7 +2,6 @@
 
 import ipaddress
 import locale
-import math
 import os
 import re
 from contextlib import suppress
@@ -128,13 +127,10 @@ class Settings:
 
     def _number(self, name: str, default: float) -> float:
         text = self.get(name)
-        try:
-            number = float(re.sub(r",(?=\d{3})", "", plain_width(text)) or default)
-        except ValueError:
-            number = math.nan
-        if not 0 < number < 1e9:
-            raise Problem("bad_number", name=name, value=text)
-        return number
+        with suppress(ValueError):
+            if 0 < (number := float(re.sub(r",(?=\d{3})", "", plain_width(text)) or default)) < 1e9:
+                return number
+        raise Problem("bad_number", name=name, value=text)
 
 
 def _read_env(workspace: Workspace) -> str:

@@ -1,153 +1,159 @@
-"""One request through the `openai` SDK, under a real deadline. Whatever goes wrong becomes a Failure.
+"""Requests through the `openai` SDK, under a deadline. Whatever goes wrong becomes a Failure.
 
 The SDK's timeout is per read, so keep-alive lines defeat it, and its blocking client cannot hang up early.
 Its asyncio client can: a deadline, Cancel or Ctrl+C closes the connection, and the server stops working.
 """
 
 import asyncio
-import json
 import os
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
+from openai.lib.streaming.chat import ChatCompletionStreamState
+from openai.types.chat import ChatCompletionChunk
 
-from blog_topics.llm.providers import Failure, refusal
+from blog_topics.llm.failures import Failure, refusal
+from blog_topics.llm.replies import Reply
 from blog_topics.llm.settings import Connection, is_loopback
-from blog_topics.models import Json
-from blog_topics.reporter import Cancelled
-from blog_topics.text import limits
-
-_CHECKPOINT_SECONDS = 0.2  # how long a Cancel button may go unheard
-_CONNECT_SECONDS = 10
-_REPLY_BYTES = 32 * limits.MEGABYTE
-# The status of a refusal says most of it, so its body gets little room and time.
-_REFUSAL_BYTES = 64 * 1024
-_REFUSAL_SECONDS = 5
+from blog_topics.models import Json, Usage
+from blog_topics.reporter import Cancelled, Reporter
 
 Result = TypeVar("Result")
 
 
-def send(
-    connection: Connection,
-    request: Json,
-    deadline: float,
-    receive: Callable[[Json], None],
-    checkpoint: Callable[[], None],
-) -> None:
-    """Pass the completion to `receive`, or each chunk of it where the server streams."""
+class Transport:
+    def __init__(self, connection: Connection, reporter: Reporter, usage: Usage) -> None:
+        self._connection, self._reporter, self._usage = connection, reporter, usage
 
-    async def exchange(client: openai.AsyncOpenAI) -> None:
-        known = {name: request[name] for name in ("messages", "stream") if name in request}
-        extra = {name: value for name, value in request.items() if name not in known}
-        create = client.chat.completions.with_streaming_response.create
-        async with create(model=connection.model, extra_body=extra, **known) as response:
-            async for payload in _payloads(client, response.http_response):
-                if payload.get("error") or not {"choices", "usage"} & payload.keys():
-                    raise refusal(200, payload, connection.base_url)
-                receive(payload)
+    def complete(self, body: Json, deadline: float, retries: int, on_text: Callable[[str], None]) -> Reply:
+        """`on_text` gets the text so far, each time that more has come."""
 
-    _before(deadline, connection, exchange, checkpoint)
+        async def exchange(client: openai.AsyncOpenAI) -> Reply:
+            create = client.with_options(max_retries=retries).chat.completions.with_streaming_response.create
+            async with create(model=self._connection.model, messages=[], extra_body=body) as raw:
+                # Go by what came: the SDK would take a whole completion or a web page for an empty stream.
+                if "event-stream" in raw.headers.get("content-type", ""):
+                    chunks = openai.AsyncStream(cast_to=object, response=raw.http_response, client=client)
+                    return await _accumulate(chunks, on_text)
+                completion: Any = await raw.json()
+            if not completion.get("choices"):
+                raise refusal(200, completion, self._connection.base_url)
+            choice = completion["choices"][0]
+            reply = Reply.of(choice["message"], choice.get("finish_reason"), completion.get("usage"))
+            on_text(reply.text)
+            return reply
+
+        return self._run(exchange, deadline)
+
+    def model_names(self, deadline: float) -> list[str]:
+        async def exchange(client: openai.AsyncOpenAI) -> list[str]:
+            return [model.id for model in (await client.models.list()).data or []]
+
+        return self._run(exchange, deadline)
+
+    def _run(self, exchange: Callable[[openai.AsyncOpenAI], Awaitable[Result]], deadline: float) -> Result:
+        async def watched() -> Result:
+            async with self._client() as client, asyncio.timeout(deadline - time.monotonic()):
+                task = asyncio.ensure_future(exchange(client))
+                try:
+                    while not task.done():
+                        self._reporter.checkpoint()
+                        await asyncio.wait([task], timeout=0.1)
+                    return task.result()
+                finally:
+                    task.cancel()
+                    await asyncio.gather(task, return_exceptions=True)
+
+        url = self._connection.base_url
+        try:
+            return asyncio.run(watched())
+        except (Failure, Cancelled):
+            raise
+        except TimeoutError:
+            raise Failure("timeout") from None
+        except (openai.APIConnectionError, httpx2.HTTPError, OSError) as error:
+            raise Failure("unreachable", str(error.__cause__ or error)) from None
+        except openai.APIStatusError as error:
+            raise refusal(error.status_code, error.body, url) from None
+        except openai.APIError as error:  # an error event in a stream
+            raise refusal(200, error.body, url) from None
+        except Exception:  # the SDK does not check a reply's shape, so a web page can raise anything
+            raise Failure("not_chat_api", "HTTP 200") from None
+
+    def _client(self) -> openai.AsyncOpenAI:
+        url = self._connection.base_url
+        # Proxy software sets `socks://`, which the HTTP library knows only as `socks5://`.
+        for name, value in os.environ.items():
+            if name.lower().endswith("_proxy") and value.startswith("socks://"):
+                os.environ[name] = value.replace("socks://", "socks5://", 1)
+        try:
+            http_client = openai.DefaultAsyncHttpxClient(
+                trust_env=not is_loopback(url),
+                event_hooks={"request": [self._count], "response": [self._stop_at_a_limit]},
+            )
+        except OSError:
+            raise Failure("bad_certificates") from None
+        except (ValueError, httpx2.InvalidURL):
+            raise Failure("bad_proxy") from None
+        client = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=self._connection.key or "none",  # the SDK insists on one, even for a local server
+            http_client=http_client,
+            timeout=openai.Timeout(None, connect=10),
+        )
+        if urlsplit(url).hostname != "api.openai.com":
+            client.organization = client.project = None  # the SDK reads these from the shell
+        return client
+
+    async def _count(self, _: httpx2.Request) -> None:
+        self._usage.requests += 1
+
+    async def _stop_at_a_limit(self, response: httpx2.Response) -> None:
+        """The SDK would retry a 429 for two seconds: too short for a rate limit, and vain with no balance."""
+        if response.status_code == 429:
+            await response.aread()
+            raise refusal(429, response.text, self._connection.base_url, response.headers.get("retry-after"))
 
 
-def model_names(connection: Connection, deadline: float, checkpoint: Callable[[], None]) -> list[str]:
-    async def exchange(client: openai.AsyncOpenAI) -> list[str]:
-        return [str(model.id) for model in (await client.models.list()).data]
+async def _accumulate(chunks: openai.AsyncStream[Any], on_text: Callable[[str], None]) -> Reply:
+    state, snapshot, usage = ChatCompletionStreamState(), None, None
+    calls: list[tuple[int | None, str | None]] = []
+    encrypted: list[Json] = []
+    with suppress(openai.APIConnectionError):  # a broken stream is a reply that was cut off
+        async for chunk in chunks:
+            choice = (chunk.get("choices") or [{}])[0]
+            usage = chunk.get("usage") or choice.get("usage") or usage  # Kimi puts it in the choice
+            delta = choice.get("delta") or {}
+            # OpenRouter wants its encrypted thinking back. It comes in whole blocks, which are not joined.
+            encrypted += [block for block in delta.pop("reasoning_details", None) or [] if "data" in block]
+            for piece in delta.get("tool_calls") or []:
+                _number(piece, calls)
+            choice = {
+                "index": 0,
+                "delta": delta | {"role": None},
+                "finish_reason": choice.get("finish_reason"),
+            }
+            state.handle_chunk(ChatCompletionChunk.construct(choices=[choice]))
+            snapshot = state.current_completion_snapshot.choices[0]
+            on_text(snapshot.message.content or "")
+    if not snapshot:
+        raise Failure("server_error", "HTTP 200", 200)  # keep-alive lines, and then it hung up
+    message = snapshot.message.to_dict(warnings=False) | {"reasoning_details": encrypted}
+    return Reply.of(message, snapshot.finish_reason or "length", usage)
 
-    return _before(deadline, connection, exchange, checkpoint)
 
-
-async def _payloads(client: openai.AsyncOpenAI, response: httpx2.Response) -> AsyncIterator[Any]:
-    """Goes by what came, as the SDK takes a web page or a plain completion for an empty stream."""
-    if "event-stream" in response.headers.get("content-type", ""):
-        async for chunk in openai.AsyncStream(cast_to=object, response=response, client=client):
-            yield chunk
-    elif (await response.aread()).strip():
-        yield json.loads(response.text.removeprefix("\ufeff"))
+def _number(piece: Json, calls: list[tuple[int | None, str | None]]) -> None:
+    """The SDK joins a call's pieces by their index, which Gemini leaves out and Ollama may leave at 0."""
+    function, call = piece.setdefault("function", {}), (piece.get("index"), piece.get("id"))
+    if function.get("name") and not (piece.get("id") and call in calls):
+        calls.append(call)
     else:
-        raise Failure("server_error", "HTTP 200")  # keep-alive lines, and then it hung up
-
-
-def _before(
-    deadline: float,
-    connection: Connection,
-    exchange: Callable[[openai.AsyncOpenAI], Coroutine[None, None, Result]],
-    checkpoint: Callable[[], None],
-) -> Result:
-    async def watched() -> Result:
-        async with _client(connection) as client, asyncio.timeout(deadline - time.monotonic()):
-            task = asyncio.create_task(exchange(client))
-            try:
-                while not task.done():
-                    checkpoint()
-                    await asyncio.wait([task], timeout=_CHECKPOINT_SECONDS)
-                return task.result()
-            finally:
-                task.cancel()
-                await asyncio.gather(task, return_exceptions=True)
-
-    try:
-        return asyncio.run(watched())
-    except Cancelled:
-        raise
-    except Exception as error:
-        raise _failure(error, connection.base_url) from None
-
-
-def _failure(error: Exception, base_url: str) -> Failure:
-    cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
-    if isinstance(cause, Failure):
-        return cause
-    if isinstance(error, openai.APIStatusError):
-        return refusal(error.status_code, error.body, base_url, error.response.headers.get("retry-after"))
-    if type(error) is openai.APIError:  # an error event in a stream
-        return refusal(200, error.body, base_url)
-    if isinstance(cause, TimeoutError | httpx2.ReadTimeout):
-        return Failure("timeout")
-    if isinstance(error, openai.APIConnectionError | httpx2.HTTPError | OSError):
-        return Failure("unreachable", str(cause or error))
-    return Failure("not_chat_api", "HTTP 200")
-
-
-def _client(connection: Connection) -> openai.AsyncOpenAI:
-    # Proxy software sets `socks://`, which the HTTP library knows only as `socks5://`.
-    for name, value in os.environ.items():
-        if name.lower().endswith("_proxy") and value.startswith("socks://"):
-            os.environ[name] = value.replace("socks://", "socks5://", 1)
-    try:
-        http_client = openai.DefaultAsyncHttpxClient(trust_env=not is_loopback(connection.base_url))
-    except OSError:
-        raise Failure("bad_certificates") from None
-    except Exception:  # the HTTP library has several kinds for a bad proxy
-        raise Failure("bad_proxy") from None
-    http_client.event_hooks["response"].append(_limit_body)
-    client = openai.AsyncOpenAI(
-        base_url=connection.base_url,
-        api_key=connection.key or "none",  # the SDK insists on one, even for a local server
-        http_client=http_client,
-        max_retries=0,
-        timeout=openai.Timeout(connection.timeout, connect=min(_CONNECT_SECONDS, connection.timeout)),
-    )
-    if urlsplit(connection.base_url).hostname != "api.openai.com":
-        client.organization = client.project = None  # the SDK reads these from the shell
-    return client
-
-
-async def _limit_body(response: httpx2.Response) -> None:
-    """The SDK would read an endless body to its end."""
-    pieces, end = response.aiter_bytes(), time.monotonic() + _REFUSAL_SECONDS
-
-    async def limited() -> AsyncIterator[bytes]:
-        size = 0
-        async for piece in pieces:
-            yield piece
-            size += len(piece)
-            if not response.is_success and (size > _REFUSAL_BYTES or time.monotonic() > end):
-                return
-            if size > _REPLY_BYTES:
-                raise Failure("reply_too_large")
-
-    response.aiter_bytes = limited  # type: ignore[assignment, method-assign]
+        piece["id"] = function["name"] = None  # some servers repeat these on every piece
+    function["arguments"] = function.get("arguments") or ""
+    begun = [number for number, (index, _) in enumerate(calls) if index == piece.get("index")]
+    piece |= {"index": max(begun, default=len(calls) - 1), "type": "function"}
