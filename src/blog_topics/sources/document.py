@@ -1,0 +1,152 @@
+"""A Word file, a text file or a paste: one article or, where it plainly is one, a list of titles.
+
+Titles are sent without consent and an article's text is not, so in doubt it is an article.
+"""
+
+import io
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from blog_topics.errors import Problem
+from blog_topics.lists import markdown, published
+from blog_topics.sources import archive, front_matter, html_text, marks
+from blog_topics.sources.entries import Entry, File, Items
+from blog_topics.sources.post_file import read_post_file
+from blog_topics.text.dates import DATE, parse_date
+from blog_topics.text.messages import say
+from blog_topics.text.plain import is_chinese
+
+_LINKS = re.compile(r"\s*(?:https?://[!-~]++\s*+)++")
+_SENTENCE = re.compile(r"[。；]|[，、,;]$|(?<![.A-Z])\.[\"'”’)]?$|[a-z]{3}\. [A-Z]")
+_ITEM = re.compile(r"[-*+•·|] |\d+[.、)）]")
+_CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1[`~]*|`[^`\n]+`")
+_DATE_PREFIX = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?(?=[-_ ]+\S)")
+_BYLINE_LINES = 4  # under the title, where WeChat has the author, the account and the date
+
+
+@dataclass(frozen=True)
+class Document(Entry):
+    """An article's text is Markdown, and still opens with its title, in case that was a wrong guess."""
+
+    file: File | None = None  # where it can be read the other way too
+    needs_title: bool = False  # it shows none, so `title` is a placeholder
+
+
+def read(file: File) -> Items:
+    if file.ending == ".docx":
+        yield _from_text(file, _word_text(file))
+    elif _LINKS.fullmatch(file.plain_text()):
+        links = re.findall(r"https?://(?:(?!(?<![=/])https?://)\S)+", file.text)
+        yield from (Document(file.name, "", url=link) for link in dict.fromkeys(links))
+    elif file.text.strip():
+        yield from read_list(file) if _is_list(file.text) else [read_article(file)]
+
+
+def read_list(file: File) -> Items:
+    for item in published.read_list(file):
+        yield Document(**vars(item), file=file) if isinstance(item, Entry) else item
+
+
+def read_article(file: File, title: str = "") -> Document:
+    """`title` is the blogger's, which goes before any that the text shows."""
+    fields, body = front_matter.split(file.plain_text(), file.name)
+    if not fields:
+        entry = _from_text(file, body if file.ending == ".md" else as_markdown(body), title)
+        return replace(entry, file=file) if entry.text else entry  # a marked text must not become titles
+    facts, _ = read_post_file(file.text, Path(), f"{PurePosixPath(file.name).stem}.md")
+    entry = _from_text(file, body.strip("\n"), title or (facts.title if facts.is_titled else ""))
+    entry = replace(entry, date=facts.date or entry.date, tags=facts.tags, summary=facts.summary)
+    return _withheld(entry, marks.in_fields(fields) or marks.in_tags(facts.tags))
+
+
+def _is_list(text: str) -> bool:
+    """Whether it is an index of links or dates, or has a title on each line and no prose."""
+    if front_matter.split(text)[0]:
+        return False
+    lines = [line.strip() for line in re.sub(r"(?s)<!--.*?-->", "", text).split("\n")]
+    # Headings, rules and lines of HTML tags say nothing either way.
+    worded = [line for line in lines if line[:1] != "#" and re.search(r"\w", re.sub(r"<[^<>]*>", "", line))]
+    entries = sum(map(_is_entry, worded))
+    prose = [
+        line for line in worded if not _is_entry(line) and not _may_be_title(_ITEM.sub("", line, count=1))
+    ]
+    if 4 * entries >= 3 * len(worded) and len(prose) <= entries // 10:
+        return bool(worded)
+    # A long list may have a title that reads as a sentence. Verse and notes have gaps between their lines.
+    bare = {line for line in worded if not _ITEM.match(line) and not _is_entry(line)}
+    gaps = sum(
+        not lines[n] and lines[n + 1] in bare and lines[n - 1] in bare for n in range(1, len(lines) - 1)
+    )
+    return len(prose) <= len(worded) // 12 and gaps <= max(1, len(worded) // 12)
+
+
+def _is_entry(line: str) -> bool:
+    """A table's row, or a line that has a link or a date and no sentence beside it."""
+    if line.startswith("|") or (line.count("|") and re.search(rf"\| *{DATE}", line)):
+        return True
+    rest = re.sub(rf"\[.*?\]\([^()]*\)|<a\s.*?</a>|https?://\S+|{DATE}", "", line[:2000])
+    return rest != line and _may_be_title(rest.strip())
+
+
+def _may_be_title(line: str) -> bool:
+    return len(line) <= (60 if is_chinese(line) else 120) and not _SENTENCE.search(line.rstrip("*_ "))
+
+
+def as_markdown(text: str) -> str:
+    """Plain text may hold Markdown. But its indents are no code, and "a<b and c>d" is no HTML."""
+    closed = set(re.findall(r"</(\w+)>", text)) | {"img", "br"}
+    text = _CODE.sub(lambda code: code[0].replace("\n", "\0").replace("<", "\1"), text)
+    text = re.sub(r"<(?=([A-Za-z]\w*+)(?!://))", lambda tag: "<" if tag[1] in closed else "&lt;", text)
+    text = "\n".join(line.strip() for line in text.strip().split("\n"))
+    # Text that was copied from a page has a paragraph on each line.
+    text = text if "\n\n" in text else text.replace("\n", "\n\n")
+    return text.replace("\0", "\n").replace("\1", "<")
+
+
+def _word_text(file: File) -> str:
+    import mammoth  # slow to load
+
+    archive.check_unpacked_size(file)
+    try:
+        pictures = mammoth.images.img_element(lambda _: {})
+        html = mammoth.convert_to_html(io.BytesIO(file.data), convert_image=pictures).value
+    except Exception as error:  # it has no kind of its own
+        raise Problem("unknown_format", file=file.name) from error
+    return html_text.to_markdown(Entry(file.name, "", text=html, is_html=True))
+
+
+def _from_text(file: File, text: str, title: str = "") -> Document:
+    lines = [line for line in text.split("\n") if line.strip()] or [""]
+    stem = PurePosixPath(file.name).stem if file.ending else ""  # a paste has no name
+    prefix = _DATE_PREFIX.match(stem)
+    name, opening = stem[prefix.end() :].lstrip("-_ ") if prefix else stem, as_title(lines[0])
+    level = re.match(r"#+ ", lines[0])
+    # One heading among others of its level opens a section.
+    is_section = level and name and len(re.findall(f"(?m)^{level[0]}", _CODE.sub("", text))) > 1
+    is_title = lines[1:] and not is_section and (level or (_may_be_title(opening) and not _date_in(opening)))
+    title = title or (opening if is_title else "") or name
+    byline = [*lines[as_title(lines[0]) == title :][:_BYLINE_LINES], *lines[-1:]]
+    day = next(filter(None, map(_date_in, map(as_title, byline))), prefix[0] if prefix else "")
+    entry = Document(
+        file.name, title or say("texts.untitled"), day, text=text.strip("\n"), needs_title=not title
+    )
+    return _withheld(entry, marks.in_title(title) or marks.in_file_name(stem))
+
+
+def as_title(line: str) -> str:
+    return markdown.plain(re.sub(r"^#+ ", "", line.strip()[:2000]))
+
+
+def _date_in(line: str) -> str:
+    """The date of a byline or a signature. One inside a sentence is part of the story."""
+    found = re.search(rf"(?<!\d){DATE}(?![\w，])", line) if _may_be_title(line) else None
+    return (parse_date(found[0]) or "") if found else ""
+
+
+def _withheld(entry: Document, mark: marks.Mark | None) -> Document:
+    if not mark:
+        return entry
+    return replace(
+        entry, is_public=False, text="", draft=say("reason.draft") if mark.is_draft else entry.draft
+    )
