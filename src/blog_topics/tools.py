@@ -5,15 +5,16 @@ None takes a path, so none can be pointed outside the workspace.
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
 from blog_topics.errors import Problem
-from blog_topics.lists.markdown import Complain, entry_lines
+from blog_topics.lists.markdown import Complain, Line, ignore, lines_with_ends
 from blog_topics.lists.notes import append_idea, format_note, parse_ideas, parse_notes
-from blog_topics.lists.published import format_post, parse_posts, posts_on, rows_on
+from blog_topics.lists.published import format_post, parse_posts, posts_by_line, with_reads
 from blog_topics.models import Idea, Note, Post
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
@@ -61,7 +62,7 @@ def listed_as(title: str) -> str:
 
 
 def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | None = None) -> list[Post]:
-    """Add the posts that are not listed yet, after the user's own lines. Returns those added.
+    """Add the posts that are not listed yet, and update the reads of those that are. Returns those added.
 
     A list that is exactly the text `replacing` makes way for them, in the same write.
     """
@@ -69,26 +70,47 @@ def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | N
         text = workspace.read_text(PUBLISHED) or ""
         if unix_lines(text) == replacing:
             text = ""
-        listed = {listed_as(post.title) for post in parse_posts(text, _ignore)}
-        new = [post for post in posts if listed_as(post.title) not in listed]
+        lines = lines_with_ends(text)
+        listed: dict[str, dict[str, Line | None]] = defaultdict(dict)  # by title, then by date
+        for line, found in posts_by_line(text, ignore):
+            for post in found:  # a line of several posts has no place for one's reads
+                listed[listed_as(post.title)][post.date or ""] = line if len(found) == 1 else None
+        new = []
+        for post in posts:
+            namesakes, day = listed[listed_as(post.title)], post.date or ""
+            same = (
+                [day]
+                if day in namesakes
+                else [d for d in namesakes if d.startswith(day) or day.startswith(d)]
+            )
+            if not same:
+                namesakes[day] = None
+                new.append(post)
+            elif len(same) == 1 or day:
+                # An undated line now stands for this post, so another of the same title gets its own.
+                own = namesakes[max(day, max(same), key=len)] = namesakes.pop(max(same))
+                if own and post.reads is not None:
+                    lines[own.last_number - 1] = with_reads(lines[own.last_number - 1], own, post.reads)
+        changed = "".join(lines)
         if new:
-            text = _append(text, [format_post(post) for post in new], say("label.published_heading"))
-            if len(text.encode("utf-8")) > limits.FILE_BYTES:
-                raise Problem("too_large", file=PUBLISHED, limit=limits.FILE_BYTES // limits.MEGABYTE)
-            workspace.write_text(PUBLISHED, text)
+            changed = _append(changed, [format_post(post) for post in new], say("label.published_heading"))
+        if len(changed.encode("utf-8")) > limits.FILE_BYTES:
+            raise Problem("too_large", file=PUBLISHED, limit=limits.FILE_BYTES // limits.MEGABYTE)
+        if changed != text:
+            workspace.write_text(PUBLISHED, changed)
     return new
 
 
 def remove_published(workspace: Workspace, posts: Collection[Post], *, label: str = "before-link") -> str:
-    """Remove the lines that hold nothing but these posts. Returns the name of the list's backup."""
+    """Remove the entries that hold nothing but these posts. Returns the name of the list's backup."""
+    unwanted = {(listed_as(post.title), post.date) for post in posts}
     with workspace.lock(PUBLISHED):
         text = workspace.read_text(PUBLISHED) or ""
         backup = workspace.back_up(PUBLISHED, workspace.read(PUBLISHED) or b"", label)
-        lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)  # each with its own line end
-        for line, row in rows_on(list(entry_lines(text, _ignore))):
-            found = posts_on(line, row, _ignore)
-            if found and all(post in posts for post in found):
-                lines[line.number - 1] = ""
+        lines = lines_with_ends(text)
+        for line, found in reversed(list(posts_by_line(text, ignore))):
+            if all((listed_as(post.title), post.date) in unwanted for post in found):
+                del lines[line.number - 1 : line.last_number]
         workspace.write_text(PUBLISHED, "".join(lines))
     return backup
 
@@ -103,16 +125,12 @@ def add_lately(workspace: Workspace, note: Note) -> bool:
     """False if that very note, of that day, is there already."""
     with workspace.lock(LATELY):
         text = workspace.read_text(LATELY) or ""
-        if note in parse_notes(text, _ignore):
+        if note in parse_notes(text, ignore):
             return False
         workspace.write_text(LATELY, _append(text, [format_note(note)], say("label.lately_heading")))
     if not text:
         keep_out_of_git(workspace, LATELY)
     return True
-
-
-def _ignore(line: int, reason: str) -> None:
-    """For a list whose faults were reported when it was read."""
 
 
 def _append(text: str, lines: list[str], heading: str) -> str:

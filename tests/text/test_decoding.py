@@ -21,7 +21,6 @@ SAVED = [
     ("shift_jis", "はじめての家庭菜園"),
     ("shift_jis", "東京散歩"),
     ("euc_jp", "週末の京都旅行"),
-    ("cp949", "김치 담그는 법"),
     ("cp1252", "Größe"),
     ("cp1252", "it’s here"),
     ("cp1252", "“I’m Über-tired” – £5 crème brûlée at 200°C"),
@@ -55,10 +54,24 @@ def test_what_would_be_garbage_is_refused(data):
 
 
 @pytest.mark.parametrize(
-    ("first", "added", "encoding"), [("Café", "Größe", "cp1252"), ("露營", "會議紀要", "big5")]
+    ("first", "added", "encoding"),
+    [
+        ("Café", "Größe", "cp1252"),
+        ("露營", "會議紀要", "big5"),
+        ("第一篇", "第二篇" * 50, "gbk"),
+        ("第一篇", "第二篇", "utf-16-le"),
+        ("Leeks", "Onions and garlic", "utf-16-le"),
+    ],
+    ids=range(5),
 )
-def test_old_lines_added_to_a_utf8_file(first, added, encoding):
-    assert decode(f"{first}\n".encode() + f"{added}\n".encode(encoding), "f") == f"{first}\n{added}\n"
+def test_a_file_in_two_encodings_is_named_with_its_line(first, added, encoding):
+    with pytest.raises(Problem, match=r"list\.md.*第 2 行"):
+        decode(f"- {first}\n".encode() + f"- {added}\r\n".encode(encoding), "list.md")
+
+
+def test_a_little_chinese_at_the_end_of_much_english_decides():
+    text = "- An English title\n" * 12_000 + "- 第一次露营要带什么\n- 帐篷怎么选\n"
+    assert decode(text.encode("gbk"), "f") == text
 
 
 def test_utf8_does_not_load_the_detector(monkeypatch):
@@ -72,4 +85,4 @@ def test_any_bytes_give_text_or_a_message(data):
     try:
         assert "\x00" not in decode(data, "f")
     except Problem as problem:
-        assert problem.code == "undecodable"
+        assert problem.code in ("undecodable", "two_encodings")

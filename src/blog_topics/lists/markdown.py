@@ -1,313 +1,334 @@
 """Markdown as people keep it by hand: which lines of a list are entries, and the words inside each.
 
-This is looser than a Markdown parser on purpose: `1、标题` is a list item here, and every line stands alone.
+markdown-it finds the headings, code, tables and links. Beyond Markdown, a plain line is an entry of its own,
+and `1、` or `•` starts an item.
 """
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
+from functools import cache, lru_cache
 from html.entities import html5
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import east_asian_width
 
+from blog_topics import resources
 from blog_topics.text import limits
+from blog_topics.text.dates import looks_like_date
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
-from blog_topics.text.plain import clean, escape_markdown
+from blog_topics.text.plain import clean, escape_markdown, plain_width
 
-# Told the number of a line that cannot be read as it stands, and why.
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# Told the number of a line that is not read as it stands, and why.
 Complain = Callable[[int, str], None]
 
-_HEADING = re.compile(r"[#＃]{1,6}(?:\s+(.*)|$)|#{2,6}(.*)|#([^\x00-\x7f]+)$")
-_RULE = re.compile(r"(?:[-*_=] *){3,}")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
-# Above a list, these are headings too: **八月**, "garden stuff:", 2024.
-_LABEL = re.compile(r"\*\*([^*]+)\*\*[:：]?|(.{1,40})[:：]|((?:19|20)\d\d)")
-_YEAR_LINE = re.compile(r"(?:19|20)\d\d ?年(?: ?\d\d? ?月)?")
-_BULLET = re.compile(r"[-*+－＊](?:\s+|$|(?=[^\x00-\x7f][^*]*$))|[•·●▪◦]\s*")
-_NUMBER = re.compile(
-    r"(?:(\d{1,6})(?:[、)）]|[.．](?!\d))|[(（]\d{1,3}[)）]|[①-⑳]|[一二三四五六七八九十]{1,3}、)\s*"
+_MARKER = re.compile(
+    r"[-*+－＊](?:\s+|$|(?=[^\x00-\x7f][^*]*$))|[•·●▪◦]\s*"
+    r"|(?:(\d{1,6})[、)）.．]|[(（]\d{1,3}[)）]|[①-⑳]|[一二三四五六七八九十]{1,3}、)\s*"
 )
+_NOT_A_MARKER = re.compile(r"(?:19|20)\d\d\D|\d+[.．]\d")  # "2024. A year in review", "3.5 倍速"
+_RULE = re.compile(r"(?:[-*_=] *){3,}")
+_MAY_SHAPE_A_BLOCK = re.compile(r"\s|$|#|```|~~~|[-=|:\s]+$")
+# Headings to a person, though not to Markdown: "##八月" anywhere, and above a list "**八月**" or "garden:".
+_LOOSE_HEADING = re.compile(r"[#＃]{2,6}\s*(.*)|[#＃](\s.*|[^\x00-\x7f]+)|(\d{4} ?年(?: ?\d\d? ?月)?)")
+_LABEL = re.compile(r"\*\*([^*]+)\*\*[:：]?|(.{1,40})[:：]|((?:19|20)\d\d)")
 _LABEL_LEVEL = 7  # below every real heading
-_BAR = re.compile(r"\\.|(\|)")
+
+FORMATTED = re.compile(  # a word processor's file, up to any list that was added after it
+    r"(?is)\s*(?:(?:<!DOCTYPE html|<html[\s>]).*?</html>|\{\\rtf.*?(?:\}(?=\n- )|(?=\n\n- )|\Z))"
+)
+_FRONT_MATTER = r"\A\s*---[ \t]*\n(?=\n*[\w-]+:\s)(?:(?:[\w-]+:.*|[ \t-].*|)\n){1,100}?---[ \t]*(?=\n|\Z)"
+# Obsidian's %% stands apart from words on its outer side, as Jupyter's %%time is no comment.
+_COMMENT = r"(?sm)(?<![\\`])<!--(?:(?!<!--).)*?-->|(?<!\S)%%(?:(?!%%)[^\n])*+%%(?!\S)|^%%(?!\S).*?%%"
 
 
 class Line(NamedTuple):
     number: int
+    last_number: int  # differs where an editor wrapped the entry
     text: str  # without its bullet or number
-    indent: int
-    headings: tuple[str, ...]  # all that it stands under, the nearest last
     marker: str = ""  # its bullet or number, as typed
-    header: list[str] | None = None  # the column names, for a table's row
-    wrapped: int = 0  # how many more lines of the file it runs over
+    indent: int = 0
+    headings: tuple[str, ...] = ()  # all that it stands under, the nearest last
+    header: tuple[str, ...] | None = None  # the column names, for a table's row
 
     @property
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
 
-    @property
-    def is_item(self) -> bool:
-        return bool(self.marker)
+
+def ignore(line: int, reason: str) -> None:
+    """The `Complain` for a list whose faults were reported when it was read."""
 
 
-def entry_lines(text: str, complain: Complain) -> Iterator[Line]:
-    return entries_among(visible_lines(text, complain))
+def lines_with_ends(text: str) -> list[str]:
+    """The lines as `Line.number` counts them, each with its own line end, for changing a file in place."""
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
 
 
-def entries_among(lines: list[str]) -> Iterator[Line]:
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to load
+
+    # With no emphasis, code spans or HTML, titles such as `__init__`, `a*b*c` and `<video>` stay whole.
+    blocks = ["code", "fence", "heading", "hr", "lheading", "list", "table"]
+    return MarkdownIt("zero").enable([*blocks, "entity", "escape", "image", "link"])
+
+
+def entry_lines(text: str, complain: Complain) -> list[Line]:
+    """The items, plain lines and table rows, each with the headings above it."""
+    lines = visible_lines(text, complain)
+    hidden, found_headings, header_rows = _blocks(lines, complain)
+    entries: list[Line] = []
     by_level: dict[int, str] = {}
     headings: tuple[str, ...] = ()
-    header: list[str] | None = None
-    last_number: int | None = None
-    in_list = in_paragraph = False
-
+    header: tuple[str, ...] | None = None
+    count = 0
     for index, raw in enumerate(lines):
         content = raw.strip()
-        if not content or _RULE.fullmatch(content) or content.startswith(">"):
-            header, in_paragraph = None, False
+        if index in hidden:
             continue
-        if "|" in content and _TABLE_RULE.fullmatch(content):
-            continue
-        indent = len(raw[: len(raw) - len(raw.lstrip())].replace("\u3000", "  ").expandtabs(4))
-        marker, last_number = _marker(content, last_number)
-
-        if marker:
-            header, in_list = None, True
-            yield Line(index + 1, content[marker:], indent, headings, content[:marker])
-        elif raw.startswith(("    ", "\t")) and index and not (in_list or in_paragraph):
-            continue  # an indented code block
-        elif found := _heading(content, lines[index + 1 : index + 3], in_paragraph):
-            level, name = found
-            by_level = {outer: by_level[outer] for outer in by_level if outer < level} | {level: name}
-            headings, header, in_list, in_paragraph = tuple(by_level.values()), None, False, False
-        elif "|" in content and _TABLE_RULE.fullmatch("".join(lines[index + 1 : index + 2]).strip()):
-            header = table_cells(content)
+        indent = len(raw[: raw.find(content)].replace("\u3000", "  ").expandtabs(4))
+        item = _MARKER.match(content)
+        if not content or content[0] == ">" or _RULE.fullmatch(content):
+            header = None
+        elif item and not (item[1] and int(item[1]) != count + 1 and _NOT_A_MARKER.match(content)):
+            header, count = None, int(item[1] or count)
+            entries.append(Line(index + 1, index + 1, content[item.end() :], item[0], indent, headings))
+        elif heading := found_headings.get(index) or _loose_heading(content, lines[index + 1 : index + 3]):
+            by_level = {level: name for level, name in by_level.items() if level < heading[0]} | dict(
+                [heading]
+            )
+            headings, header = tuple(by_level.values()), None
+        elif index in header_rows:
+            header = tuple(table_cells(content))
+        elif "|" in content and (header or content[0] == content[-1] == "|"):
+            entries.append(Line(index + 1, index + 1, content, "", indent, headings, header or ()))
         else:
-            in_list, in_paragraph = in_list and indent > 0, True
-            is_row = "|" in content and (header is not None or content[0] == content[-1] == "|")
-            yield Line(index + 1, content, indent, headings, "", (header or []) if is_row else None)
-
-
-def table_cells(row: str) -> list[str]:
-    bars = [found.start() for found in _BAR.finditer(row) if found[1]]
-    edges = [-1, *bars, len(row)]
-    cells = [row[start + 1 : end].strip() for start, end in pairwise(edges)]
-    return cells[row.startswith("|") : -1 if bars and bars[-1] == len(row) - 1 else None]
-
-
-def _marker(content: str, last_number: int | None) -> tuple[int, int | None]:
-    """The length of the line's bullet or number, and the latest number of the list."""
-    if bullet := _BULLET.match(content):
-        return bullet.end(), last_number
-    # "2024. A year in review" and "3.5 倍速" are numbered only if the list has counted up to them.
-    if last_number and (expected := re.match(rf"{last_number + 1}[.．、)）]\s*", content)):
-        return expected.end(), last_number + 1
-    numbered = _NUMBER.match(content)
-    if not numbered or 1900 <= int(numbered[1] or 0) <= 2100:
-        return 0, last_number
-    return numbered.end(), int(numbered[1] or 0)
-
-
-def _heading(content: str, next_lines: list[str], in_paragraph: bool) -> tuple[int, str] | None:
-    """Its level and its text, if the line is a heading."""
-    if found := _HEADING.match(content):
-        level = len(content) - len(content.lstrip("#＃"))
-        return level, re.sub(r" #+$", "", found[1] or found[2] or found[3] or "")
-    underline = next_lines[0].strip() if next_lines else ""
-    if len(underline) >= 3 and set(underline) in ({"="}, {"-"}) and not in_paragraph:
-        return (1 if "=" in underline else 2), content
-    if (label := _LABEL.fullmatch(content)) and _marker("".join(next_lines).strip(), None)[0]:
-        return _LABEL_LEVEL, label[1] or label[2] or label[3]
-    return (_LABEL_LEVEL, content) if _YEAR_LINE.fullmatch(content) else None
-
-
-# What a reader of the file would not see
-
-_FRONT_MATTER = re.compile(
-    r"\A\s*---[ \t]*\n(?=\n*[\w-]+:(?: |\n))(?:(?:[\w-]+:.*|[ \t-].*|)\n){1,100}?---[ \t]*(?=\n|\Z)"
-)
-_FENCE = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
-# A line with none of these hides nothing, which matters in a long list.
-_MAY_HIDE = re.compile(r"```|~~~|<!--|%%")
-# Obsidian's %% must stand apart from words on its outer side, as Jupyter's %%time is no comment.
-_CLOSED_COMMENT = re.compile(r"(?<![\\`])<!--(?:(?!<!--).)*?-->|(?<!\S)%%(?:(?!%%).)*+%%(?!\S)")
-_OPEN_COMMENT = re.compile(r"(?<![\\`])<!--|^\s*%%(?!\S)")
-_CONFLICT_MARK = re.compile(r"([<|=>])\1{6}(?: .*)?")
-# A word processor's document. RTF counts only up to a list after it, where new entries are added.
-FORMATTED = re.compile(
-    r"(?is)\s*(?:(?:<!DOCTYPE html|<html[\s>]).*?</html>|\{\\rtf.*?(?:\}(?=\n- )|(?=\n\n- )|\Z))"
-)
+            entries.append(Line(index + 1, index + 1, content, "", indent, headings))
+    return entries
 
 
 def visible_lines(text: str, complain: Complain) -> list[str]:
-    """The file's lines, with whatever is hidden blanked so that line numbers hold."""
+    """The file's lines, with comments and front matter blanked so that line numbers hold."""
+
+    def blank(found: re.Match[str]) -> str:
+        return "\n" * found[0].count("\n")
+
     text = clean(unix_lines(text))
-    if skipped := FORMATTED.match(text):
+    if formatted := FORMATTED.match(text):
         complain(1, say("reason.not_plain_text"))
-    skipped = skipped or _FRONT_MATTER.match(text)
-    end = skipped.end() if skipped else 0
-    lines = ("\n" * text.count("\n", 0, end) + text[end:]).split("\n")
-    _hide_code_and_comments(lines, complain)
-    if "<<<<<<<" in text or ">>>>>>>" in text:
-        _hide_conflict_marks(lines, complain)
-    return lines
-
-
-def _hide_conflict_marks(lines: list[str], complain: Complain) -> None:
-    """Both sides of a Git conflict are still read, as a title on either one was published."""
-    in_conflict = False
-    for index, line in enumerate(lines):
-        mark = _CONFLICT_MARK.fullmatch(line.rstrip())
-        if mark and (in_conflict or mark[1] in "<>"):
-            if not in_conflict:
-                complain(index + 1, say("reason.conflict"))
-            lines[index], in_conflict = "", mark[1] != ">"
-
-
-def _hide_code_and_comments(lines: list[str], complain: Complain) -> None:
-    never_closed: set[str] = set()
-
-    def closing_line(start: int, mark: str, closing: str) -> int | None:
-        later = () if mark in never_closed else range(start + 1, len(lines))
-        end = next((index for index in later if re.search(closing, lines[index])), None)
-        if end is None:
-            # Hiding the rest of the file would also hide every title added later.
-            never_closed.add(mark)
-            complain(start + 1, say("reason.unclosed", mark=mark))
-        return end
-
+    if head := formatted or re.match(_FRONT_MATTER, text):
+        text = blank(head) + text[head.end() :]
+    if "<!--" in text or "%%" in text:
+        text = re.sub(_COMMENT, blank, text)
+    if "<<<<<<< " in text:  # both sides are read, as a title on either one was published
+        complain(text.count("\n", 0, text.index("<<<<<<< ")) + 1, say("reason.conflict"))
+        text = re.sub(r"(?m)^([<|=>])\1{6}(?: .*)?$", "", text)
+    lines = text.split("\n")
     for index, line in enumerate(lines):
         if len(line) > limits.LINE_CHARS:
             complain(index + 1, say("reason.too_long", limit=limits.LINE_CHARS))
             lines[index] = ""
-        elif not _MAY_HIDE.search(line):
+        elif "<!--" in line and (opening := re.search(r"(?<![\\`])<!--", line)):
+            complain(index + 1, say("reason.unclosed", mark="<!--"))
+            lines[index] = line[: opening.start()]
+    return lines
+
+
+def _blocks(lines: list[str], complain: Complain) -> tuple[set[int], dict[int, tuple[int, str]], set[int]]:
+    """By index: the lines that are no entries, the headings with their levels, and tables' header rows."""
+    # The middle of a run of entries shapes nothing, and markdown-it takes seconds over 100,000 of them.
+    shaping = [index for index, line in enumerate(lines) if _MAY_SHAPE_A_BLOCK.match(line)]
+    shown = sorted({0, *(index + step for index in shaping for step in (-1, 0, 1))} - {-1, len(lines)})
+    tokens = _parser().parse("".join(_as_markdown(lines[index]) + "\n" for index in shown))
+    hidden: set[int] = set()
+    headings, header_rows = {}, set()
+    for position, token in enumerate(tokens):
+        if not token.map:
             continue
-        elif fence := _FENCE.fullmatch(line.strip()):
-            mark = fence[1] or fence[2]
-            end = closing_line(index, mark[:3], rf"^\s*{mark}+\s*$") or index
-            lines[index : end + 1] = [""] * (end + 1 - index)
-        else:
-            lines[index] = line = _CLOSED_COMMENT.sub("", line)
-            if opening := _OPEN_COMMENT.search(line):
-                lines[index], mark = line[: opening.start()], opening[0].strip()
-                closing = "-->" if mark == "<!--" else mark
-                if end_line := closing_line(index, mark, closing):
-                    rest = lines[end_line].partition(closing)[2]
-                    lines[index + 1 : end_line + 1] = [""] * (end_line - index - 1) + [rest]
+        first, last = shown[token.map[0]], shown[token.map[1] - 1]
+        if token.type == "fence" and (first == last or not lines[last].strip().startswith(token.markup)):
+            # Hiding the rest of the file would also hide every title that is added later.
+            complain(first + 1, say("reason.unclosed", mark=token.markup))
+            lines[first:] = ["" if line.lstrip()[:3] in ("```", "~~~") else line for line in lines[first:]]
+            return _blocks(lines, ignore)
+        if token.type == "fence":
+            hidden.update(range(first, last + 1))
+        elif token.type == "code_block" and first:  # an indented list is still a list
+            hidden.update(n for n in range(first, last + 1) if not _MARKER.match(lines[n].strip()))
+        elif token.type == "heading_open" and last <= first + 1:  # a rule after several lines is only a rule
+            headings[first] = int(token.tag[1]), tokens[position + 1].content
+        elif token.type == "table_open":
+            header_rows.add(first)
+            hidden.add(first + 1)
+    return hidden, headings, header_rows
+
+
+def _as_markdown(line: str) -> str:
+    """Any item as a plain bullet, since only its place matters to the blocks around it."""
+    content = line.lstrip()
+    is_item = _MARKER.match(content) and not re.fullmatch(r"[-*|:\s]+", content)
+    return line.removesuffix(content) + "- item" if is_item else line
+
+
+def _loose_heading(content: str, next_lines: list[str]) -> tuple[int, str] | None:
+    if found := _LOOSE_HEADING.fullmatch(content):
+        level = len(content) - len(content.lstrip("#＃"))
+        return level or _LABEL_LEVEL, (found[1] or found[2] or found[3] or "").strip()
+    if (found := _LABEL.fullmatch(content)) and _MARKER.match("".join(next_lines).strip()):
+        return _LABEL_LEVEL, found[1] or found[2] or found[3]
+    return None
 
 
 # Entries that run over several lines
 
 _FULL_LINE = 55  # columns; editors wrap at 60 or more, and the last word may not have fitted
-_HALF_LINE = 30
 _UNFINISHED = re.compile(r"(?:[,，、]| (?:an?|the|and|or|but|my|your|our|their|than))$")
-_FINISHED = re.compile(r"(?:[.?!。？！…:：>✅]|~~|://\S+|\d[-/.月]\d\d?日?[)）]?)$")
-_REMARK = re.compile(r"[(（→]|--|//|https?:|[^\s:：]{1,8}[:：]")
+_FINISHED = re.compile(r"(?:[.?!。？！…:：>✅]|~~|://\S+|\d[-/.月]\d\d?日?[)）]?)$|\|")
+_REMARK = re.compile(r"[(（\[【→]|--|//|[^\s:：]{1,8}[:：]")
 
 
-def unwrapped(lines: Iterable[Line], *, indented_only: bool = False) -> Iterator[Line]:
-    """The entries, with one that an editor wrapped over several lines joined again."""
-    entry: Line | None = None
-    last_part = ""
-    for line in lines:
-        may_join = not line.marker and line.header is None and (line.indent or not indented_only)
-        if entry and may_join and _continues(entry, last_part, line):
-            gap = "" if _is_wide(entry.text[-1]) and _is_wide(line.text[0]) else " "
-            entry = entry._replace(text=entry.text + gap + line.text, wrapped=entry.wrapped + 1)
+def unwrapped(lines: list[Line], *, indented_only: bool = True) -> list[Line]:
+    """The entries, with an item that an editor wrapped joined again. Any other line below it is a remark."""
+    entries = lines[:1]
+    for above, line in pairwise(lines):
+        item = entries[-1]
+        may_join = not line.marker and item.marker and (line.indent or not indented_only)
+        if may_join and len(item.text) <= limits.TITLE_CHARS and _continues(above, line):
+            gap = "" if _is_wide(above.text[-1]) and _is_wide(line.text[0]) else " "
+            entries[-1] = item._replace(text=item.text + gap + line.text, last_number=line.number)
         else:
-            if entry:
-                yield entry
-            entry = line
-        last_part = line.text
-    if entry:
-        yield entry
+            entries.append(line)
+    return entries
 
 
-def _continues(entry: Line, last_part: str, line: Line) -> bool:
-    is_next = entry.is_item and line.number == entry.number + entry.wrapped + 1
-    if not is_next or not 0 < len(entry.text) <= limits.TITLE_CHARS or "|" in last_part:
+def _continues(above: Line, line: Line) -> bool:
+    is_next = above.text and line.number == above.number + 1 and line.header is None
+    if not is_next or _FINISHED.search(above.text) or _REMARK.match(line.text):
         return False
-    if _FINISHED.search(last_part) or _REMARK.match(line.text) or has_checkbox(line.text):
-        return False
-    if _UNFINISHED.search(last_part):
-        return True
-    width = sum(1 + _is_wide(character) for character in last_part)
-    if line.text[0].islower():
-        # A remark is indented, so at the margin a sentence that goes on needs less to show for it.
-        return width >= (_FULL_LINE if line.indent > entry.indent else _HALF_LINE)
-    return width >= _FULL_LINE and _is_wide(last_part[-1]) and _is_wide(line.text[0])
+    width = sum(1 + _is_wide(character) for character in above.text)
+    if line.text[0].islower():  # a remark is indented, so at the margin half a line is enough
+        is_cut = width >= (_FULL_LINE if line.indent else _FULL_LINE // 2)
+    else:
+        is_cut = width >= _FULL_LINE and _is_wide(above.text[-1]) and _is_wide(line.text[0])
+    return is_cut or _UNFINISHED.search(above.text) is not None
 
 
 def _is_wide(character: str) -> bool:
     return east_asian_width(character) in "WF"
 
 
-# Inside one entry. Only what is surely markup is removed: `a*b` and `<video>` are titles.
+# Tables
 
 
-_TEXT = r"(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+"
-_TARGET = r"\((?:[^()]|\([^()]*+\))*+\)"
-_LINK = re.compile(
-    rf"(?<!\\)\[({_TEXT})\]{_TARGET}|<a\s[^<>]*>([^<>]*)</a>|(?<!\\)\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]"
-)
-_IMAGE = re.compile(
-    rf"(?<!\\)!\[{_TEXT}\]{_TARGET}|^(?:</?(?:img|p|div|table|tr|td|th|br|hr|details)\b[^<>]*>\s*|<summary>.*)+$"
-)
-_URL = re.compile(r"(?<![^\s：:(（])<?(?:https?://|www\.)\S+")
+def table_cells(row: str) -> list[str]:
+    inside = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", inside)]
+
+
+@lru_cache(maxsize=256)
+def column(header: tuple[str, ...], field: str) -> int | None:
+    """Where the field stands: under its best name, or else under one such as "文章标题" that ends in it."""
+    names = [_plain_name(name) for name in header]
+    exact = [names.index(word) for word in _words(field) if word in names]
+    longer = [place for word in _words(field) for place, name in enumerate(names) if name.endswith(word)]
+    return next(iter(exact + longer), None)
+
+
+def cell(line: Line, field: str) -> str:
+    """A row's field, or "". With no column of titles, the title is the first link or else the first words."""
+    place = column(line.header or (), field)
+    if place is None and field != "title":
+        return ""
+    cells = table_cells(line.text)
+    if place is None:
+        skipped = (cell(line, "tags"), cell(line, "status"))
+        words = [c for c in cells if not (c in skipped or looks_like_date(c) or _NO_TITLE.fullmatch(c))]
+        return next(filter(has_link, words), words[0] if words else "")
+    return cells[place] if place < len(cells) else ""
+
+
+def means(text: str, *meanings: str) -> bool:
+    """Whether a heading or a cell is one of the words that lists.toml has for these meanings."""
+    return bool(text) and any(_plain_name(text) in _words(meaning) for meaning in meanings)
+
+
+@cache
+def _words(name: str) -> tuple[str, ...]:
+    words = resources.read_table("words/columns")["columns"] | resources.read_table("words/lists")
+    return tuple(map(_plain_name, words.get(name, ())))
+
+
+def _plain_name(name: str) -> str:
+    name = plain_width(name[:100]).lower()
+    return re.sub(r"\(.*\)|[\W_]", "", name) or name.strip(" \ufe0f")
+
+
+# Inside one entry
+
+_NO_TITLE = re.compile(r"[\d\s.#]*|https?://\S+")  # a row's number or address
+_LINK = re.compile(r"(?<!\\)\]\((?:[^()]|\([^()]*+\))*+\)")
+_OTHER_LINK = re.compile(r"<a\s[^<>]*>([^<>]*)</a>|(?<!\\)\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+_LAYOUT = re.compile(r"(?:</?(?:img|p|div|table|tr|td|th|br|hr|details)\b[^<>]*>\s*|<summary>.*)+")
+_ADDRESS = re.compile(r"(?<![^\s：:(（])<?(?:https?://|www\.)\S+")
 _EMPHASISED = re.compile(r"(\*{1,3})([^*]+)\1|`([^`]+)`")
-_ESCAPE_OR_ENTITY = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,10};")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{1,32}));")
-_ASIDE = re.compile(r"\W*$|\s*[-–—:：|｜(（]")
-_CHECKBOX = re.compile(r"[\[【](?:([xX✓✔√-])|[\s/>?!]?)[\]】](?!\()\s*")
+_CHECKBOX = re.compile(r"[\[【]([xX✓✔√\s/>?!-]?)[\]】](?!\()\s*")
 
 
-def checkbox(text: str) -> tuple[bool, str]:
-    """Whether the entry is ticked or cancelled, and its text without the box."""
-    box = _CHECKBOX.match(text)
-    return (bool(box[1]), text[box.end() :]) if box else (False, text)
-
-
-def has_checkbox(text: str) -> bool:
-    return _CHECKBOX.match(text) is not None
+def checkbox(text: str) -> tuple[Literal["open", "ticked", "cancelled"] | None, str]:
+    """The state of the entry's box, if it has one, and its text without the box."""
+    if not (box := _CHECKBOX.match(text)):
+        return None, text
+    return "open" if box[1].strip() in "/>?!" else "cancelled" if box[1] == "-" else "ticked", text[
+        box.end() :
+    ]
 
 
 def has_link(text: str) -> bool:
-    return _LINK.search(text) is not None
-
-
-def opens_with_link(text: str) -> bool:
-    return _LINK.match(text.lstrip("*")) is not None
-
-
-def titles_in(text: str) -> list[str]:
-    """The titles on a line: its links if it is made of links, otherwise the line as plain text."""
-    if not re.search(r"[\[<*`\\&:.]", text):  # as most are, which matters in a long list
-        return [" ".join(text.split())]
-    text = _unwrap(_IMAGE.sub("", text).strip())
-    links = list(_LINK.finditer(text))
-    only_links = not re.search(r"\w", _LINK.sub("", text))
-    link_with_aside = len(links) == 1 and links[0].start() == 0 and _ASIDE.match(text, links[0].end())
-    if links and (only_links or link_with_aside):
-        return [plain(link[0]) for link in links]
-    return [plain(text)]
+    return bool(_LINK.search(text) or _OTHER_LINK.search(text))
 
 
 def plain(text: str) -> str:
     """What a reader sees: links as their text, with no address, escapes or emphasis around the whole."""
-    text = _LINK.sub(lambda link: link[1] or link[2] or link[3] or "", _IMAGE.sub("", text)).strip()
-    last_word = text.rsplit(maxsplit=1)[-1] if text else ""
-    if address := _URL.search(text, len(text) - len(last_word)):
+    return " ".join("".join(_pieces(text)).split())
+
+
+def titles_in(text: str) -> list[str]:
+    """The links of a line that is made of links, or of one link and an aside. Otherwise the line is one."""
+    pieces = _pieces(text)
+    links, around = pieces[1::2], pieces[::2]
+    has_aside = len(links) == 1 and not around[0] and re.match(r"\s*[-–—:：|｜(（]", around[1])
+    is_links = links and (has_aside or not re.search(r"\w", "".join(around)))
+    return [" ".join(title.split()) for title in (links if is_links else ["".join(pieces)]) if title.strip()]
+
+
+def _pieces(text: str) -> list[str]:
+    """The words around the links and those inside them, by turns."""
+    text = "" if _LAYOUT.fullmatch(text.strip()) else _without_emphasis(text.strip())
+    # Addresses are not needed, and one with a space in it would be no link to markdown-it.
+    text = _LINK.sub("]()", _OTHER_LINK.sub(r"[\1\2]()", text))
+    if text and (address := _ADDRESS.search(text, len(text) - len(text.split()[-1]))) and text[-3:] != "]()":
         text = text[: address.start()].rstrip(" \t\u3000：:(（-–—|")
-    text = _ESCAPE_OR_ENTITY.sub(lambda found: found[1] or without_entities(found[0]), _unwrap(text))
-    return " ".join(text.split())
+    if not re.search(r"\]\(|[\\&]", text):  # as in most, which matters in a long list
+        return [_without_emphasis(text)]
+    pieces = [""]
+    for token in (
+        _parser().parseInline(re.sub(r"\[(\*+|`)([^*`\]]+)\1\]\(", r"[\2](", text))[0].children or ()
+    ):
+        if token.type in ("link_open", "link_close"):
+            pieces.append("")
+        elif token.type == "text":
+            pieces[-1] += token.content
+    return pieces
 
 
-def without_entities(text: str) -> str:
-    """Only whole entities: `html.unescape` alone would find ¬ in "Q&notes"."""
-    return _ENTITY.sub(
-        lambda found: found[0] if found[1] and f"{found[1]};" not in html5 else html.unescape(found[0]), text
-    )
+def _without_emphasis(text: str) -> str:
+    wrapped = _EMPHASISED.fullmatch(text)
+    return (wrapped[2] or wrapped[3]).strip() if wrapped else text
 
 
 def escaped(text: str) -> str:
@@ -320,6 +341,11 @@ def as_entity(character: re.Match[str]) -> str:
     return f"&#{ord(character[0])};"
 
 
-def _unwrap(text: str) -> str:
-    wrapped = _EMPHASISED.fullmatch(text)
-    return (wrapped[2] or wrapped[3]).strip() if wrapped else text
+def without_entities(text: str) -> str:
+    """Only whole entities: `html.unescape` alone would find ¬ in "Q&notes"."""
+    return _ENTITY.sub(
+        lambda found: found[0] if found[1] and f"{found[1]};" not in html5 else html.unescape(found[0]), text
+    )
+
+
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{1,32}));")

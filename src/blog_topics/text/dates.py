@@ -1,43 +1,34 @@
-"""Dates in the spellings that people and blog engines use."""
+"""Dates as people and blog engines write them. A missing part is never made up, nor an order guessed."""
 
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from blog_topics.text.plain import plain_width
 
-# Not from `calendar`, whose names follow the locale.
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-_TIME = (
-    r"(?:(?:T|,? )\d{1,2}[:：]\d\d(?:[:：]\d\d(?:\.\d+)?)?(?: ?[ap]m)?"
-    r"(?: ?(?:Z|UTC|GMT|[ECMP][SD]T|[+-]\d\d:?\d\d))?)?"
-)
-_SEPARATOR = "[-/.－／．]"
-
-# A whole date. It is distinct enough to be looked for beside a title.
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DOT = "[-/.－／．]"
+_TIME = r"(?:(?:T|,? )\d\d?[:：]\d\d[\d:：.]*(?: ?[ap]m)?(?: ?(?:Z|UTC|GMT|[ECMP][SD]T|[+-]\d\d:?\d\d))?)?"
+# A whole date, which is distinct enough to be looked for beside a title.
 DATE = (
-    rf"(?i:{_WEEKDAY}(?:\d{{4}}{_SEPARATOR}\d\d?{_SEPARATOR}\d\d?|\d{{4}} ?年 ?\d\d? ?月 ?\d\d? ?[日号]"
-    rf"|\d\d?{_SEPARATOR}\d\d?{_SEPARATOR}\d{{4}}|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -]{_MONTH},?[ -]\d{{4}})"
-    rf"{_TIME})"
+    rf"(?i:(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?(?:\d{{4}}{_DOT}\d\d?{_DOT}\d\d?"
+    rf"|\d{{4}} ?年 ?\d\d? ?月 ?\d\d? ?[日号]|\d\d?{_DOT}\d\d?{_DOT}\d{{4}}"
+    rf"|{_MONTH} {_DAY},? \d{{4}}|{_DAY}[ -]{_MONTH},?[ -]\d{{4}}){_TIME})"
 )
-# These could be part of a title, so they count only where a date is expected.
-_LOOSE_DATE = (
-    rf"(?:19|20)\d\d(?:{_SEPARATOR}\d\d?| ?年 ?\d\d? ?月(?: ?\d\d?)?|[01]\d[0-3]\d)|{_MONTH},? \d{{4}}"
+# These could be part of a title, so they count only as a whole field.
+_SHORT_DATE = (
+    rf"(?:19|20)\d\d(?:{_DOT}\d\d?| ?年 ?\d\d? ?月(?: ?\d\d?)?|[01]\d[0-3]\d)|{_MONTH},? \d{{4}}"
     rf"|\d\d?/\d\d?/\d\d{_TIME}|\d\d?-{_MONTH}-\d\d"
 )
-_ISO_DATE = re.compile(r"([1-9]\d{3})-(\d\d)-(\d\d)")  # nearly all of a long list, so tried first
-# These count only in a column of dates.
-_SHORT_YEAR = r"(\d\d?)[.-](\d\d?)[.-](\d\d)(?!\d)"
-_SPREADSHEET_SERIAL = r"([2-7]\d{4})(?:[.,]\d+)?"  # days, 1954 to 2119
+_ISO_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?=$|[T ]\d\d:)", re.ASCII)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
-_UNIX_TIME = r"(1\d{9}|\d{9})(?:\d{3})?(?:\.\d+)?"  # seconds or milliseconds
 
 
 def looks_like_date(text: str) -> bool:
-    return re.fullmatch(f"{DATE}|{_LOOSE_DATE}", text.strip(), re.IGNORECASE) is not None
+    """Whether a field that might be anything is meant as a date, even an impossible one."""
+    return bool(_ISO_DATE.fullmatch(text) or re.fullmatch(f"(?i){DATE}|{_SHORT_DATE}", text.strip()))
 
 
 def means_no_date(text: str) -> bool:
@@ -47,28 +38,36 @@ def means_no_date(text: str) -> bool:
 
 def parse_date(text: str, day_first: bool | None = None) -> str | None:
     """`YYYY-MM-DD`, or `YYYY-MM` where no day is given. None if impossible or ambiguous, as 01/02/2024 is."""
-    if iso := _ISO_DATE.fullmatch(text):
-        return _iso(*map(int, iso.groups()))
-    text = plain_width(text).strip().lower()
-    if not looks_like_date(text):
-        return None
-    text = re.sub(r"(?:t|,? )\d\d?:\d\d.*", "", text)
-    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
-    numbers = [int(digits) for digits in re.findall(r"\d+", text)]
-    named_month = next((number for number, name in enumerate(_MONTHS, 1) if name in text), None)
+    if iso := _ISO_DATE.match(text):  # as nearly all are, so dateutil is seldom loaded
+        try:
+            return date.fromisoformat(iso[0]).isoformat()
+        except ValueError:
+            return None
+    readings = {_read(text, order) for order in ((False, True) if day_first is None else (day_first,))}
+    return readings.pop() if len(readings) == 1 else None
 
-    if not re.search(r"\d{4}", text):
-        numbers[-1] += 2000 if numbers[-1] < 70 else 1900
-    if named_month:
-        return _iso(numbers[-1], named_month, *numbers[:-1])
-    if re.match(r"\D*\d{4}", text):
-        return _iso(*numbers)
-    first, second, year = numbers
-    readings = {False: _iso(year, first, second), True: _iso(year, second, first)}
-    possible = set(readings.values()) - {None}
-    if len(possible) == 1:
-        return possible.pop()
-    return None if day_first is None else readings[day_first]
+
+@lru_cache(maxsize=20_000)
+def _read(text: str, day_first: bool) -> str | None:
+    text = re.sub(r"[(→].*|[上下]午|(?:星期|周).", " ", plain_width(text[:100])).strip()
+    text = re.sub(r"^(\d{4}) ?[年.] ?(\d\d?)(?: ?[月.] ?(\d\d?) ?[日号]?| ?月)?", r"\1-\2-\3 ", text)
+    has_short_year = re.match(r"\d\d?[-/.]\w{1,3}[-/.]\d\d(?!\d)", text)
+    if not has_short_year and not re.search(r"(?<!\d)(?:19|20)\d\d", text):
+        return None
+    from dateutil.parser import parse  # slow to load
+
+    day_first = day_first and not text[:4].isdigit()
+    try:
+        # What the text leaves out is taken from the default, so two defaults show what is missing.
+        one, other = (
+            parse(text.rstrip("- "), default=default, dayfirst=day_first, ignoretz=True).date()
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 15))
+        )
+    except (ValueError, ArithmeticError):
+        return None
+    if (one.year, one.month) != (other.year, other.month) or not (has_short_year or str(one.year) in text):
+        return None
+    return one.isoformat() if one == other else one.isoformat()[:7]
 
 
 def settle_dates(column: Sequence[str]) -> list[str]:
@@ -76,41 +75,22 @@ def settle_dates(column: Sequence[str]) -> list[str]:
 
     One 21/10/2025 shows that 08/03/2025 is in March, unless another row has it the other way round.
     """
-    dates = {cell: _date_in(cell) for cell in set(column) if not _ISO_DATE.fullmatch(cell)}
-    pairs = [re.match(r"\D*(\d\d?)[-/.](\d\d?)[-/.]", text) for text in dates.values()]
-    orders = {int(pair[1]) > 12 for pair in pairs if pair and _shows_its_order(pair)}
+    cells = {cell: _spelled_out(cell) for cell in set(column)}
+    pairs = filter(None, (re.match(r"\D*(\d\d?)[-/.](\d\d?)[-/.].*", text) for text in cells.values()))
+    orders = {int(pair[1]) > 12 for pair in pairs if int(pair[1]) != int(pair[2]) and parse_date(pair[0])}
     day_first = orders.pop() if len(orders) == 1 else None
-    settled = {cell: text and (parse_date(text, day_first) or cell) for cell, text in dates.items()}
-    return [settled.get(cell, cell) for cell in column]
+    settled = {cell: text and (parse_date(text, day_first) or cell) for cell, text in cells.items()}
+    return [settled[cell] for cell in column]
 
 
-def _shows_its_order(pair: re.Match[str]) -> bool:
-    return max(int(pair[1]), int(pair[2])) > 12 and parse_date(pair.string) is not None
-
-
-def _date_in(cell: str) -> str:
-    """Without what follows it, such as the end of a range or a time zone's name."""
+def _spelled_out(cell: str) -> str:
+    """In a column of dates, a number counts a spreadsheet's days, or Unix seconds or milliseconds."""
     text = plain_width(cell[:100]).strip(" '@")
-    if means_no_date(text):
-        return ""
-    if serial := re.fullmatch(_SPREADSHEET_SERIAL, text):
-        return (_SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))).isoformat()
-    if seconds := re.fullmatch(_UNIX_TIME, text):
+    if days := re.fullmatch(r"([2-7]\d{4})(?:[.,]\d+)?", text):
+        return (_SPREADSHEET_EPOCH + timedelta(days=int(days[1]))).isoformat()
+    if seconds := re.fullmatch(r"(1\d{9}|\d{9})(?:\d{3})?(?:\.\d+)?", text):
         return date.fromtimestamp(int(seconds[1])).isoformat()
-    if short := re.match(_SHORT_YEAR, text):
-        return "/".join(short.groups())
-    whole = re.match(rf"{DATE}(?!\d)", text)
-    return whole[0] if whole else text
-
-
-def _iso(year: int, month: int, day: int | None = None) -> str | None:
-    try:
-        text = date(year, month, 1 if day is None else day).isoformat()
-    except ValueError:
-        return None
-    if year < 1900:
-        return None
-    return text[:7] if day is None else text
+    return "" if means_no_date(text) else text
 
 
 def days_since(iso_date: str, today: date) -> int:

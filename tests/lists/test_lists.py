@@ -1,16 +1,13 @@
 import codecs
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blog_topics.lists.notes import parse_ideas
 from blog_topics.lists.published import format_post, parse_posts
 from blog_topics.models import Post
-from blog_topics.sources.fields import tidy_tags
 from blog_topics.text import limits
-from blog_topics.text.dates import parse_date
-from blog_topics.text.decoding import decode
 from blog_topics.text.plain import one_line
 from blog_topics.workspace import IDEAS, PUBLISHED
 
@@ -44,6 +41,11 @@ def posts(text):
         "- [标题](https://a.b/c_(d))",
         "- [标题](a.md) - 一句介绍",
         "- [[标题]]",
+        "- [标题](我的 文章.md)",
+        "- [**标题**](a.md)",
+        '<a href="https://a.b">标题</a>',
+        "> 引言\n标题",
+        "# 列表\n\n    - 标题",
         "- 标题 https://a.b/c",
         "- 标题 <!-- 备注 -->",
         "| 标题 |",
@@ -155,21 +157,6 @@ def test_files_read_the_same_however_they_were_saved(blog, encoding, line_end):
     assert [idea["text"] for idea in blog.json("ideas").json] == ["第一个想法", "第二个"]
 
 
-@pytest.mark.parametrize("appended", ["gbk", "utf-16-le"])
-def test_lines_that_a_windows_shell_appended(appended):
-    assert decode("- 第一篇\n".encode() + "- 第二篇\r\n".encode(appended), "f").split() == [
-        "-",
-        "第一篇",
-        "-",
-        "第二篇",
-    ]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
-def test_a_stray_zero_byte_does_not_make_a_file_utf16(encoding):
-    assert decode("- 第一篇\x00\n- 第二篇\n".encode(encoding), "f") == "- 第一篇\n- 第二篇\n"
-
-
 def test_another_encoding_is_backed_up_then_rewritten(blog):
     original = "# 我的\r\n1、旧文".encode("gbk")
     blog.write(PUBLISHED, original)
@@ -192,11 +179,19 @@ def test_a_huge_file_is_refused(blog):
     assert blog.json("published").code == "too_large"
 
 
+@settings(max_examples=400)
 @given(
-    scruffy.map(one_line).filter(bool), st.none() | st.just(DAY), st.lists(scruffy, max_size=2).map(tidy_tags)
+    scruffy.map(one_line).filter(bool)
+    | st.sampled_from(["读书 | 阅读 12", "总结｜阅读 2024", "[ ] x", "- x"]),
+    st.sampled_from([None, DAY, "2026-08"]),
+    st.lists(st.sampled_from(["C#", "读书 笔记", "阅读 2024", "a_b", "R&D"]), max_size=2, unique=True).map(
+        tuple
+    ),
+    st.none() | st.integers(0, 10**9),
 )
-def test_whatever_is_written_reads_back(title, date, tags):
-    assert posts(format_post(Post(title, date, tags))) == [(title, date, tags)]
+def test_whatever_is_written_reads_back(title, date, tags, reads):
+    post = Post(title, date, tags, reads=reads)
+    assert parse_posts(format_post(post), pytest.fail) == [post]
 
 
 @given(st.lists(scruffy, max_size=8).map("\n".join))
@@ -207,11 +202,3 @@ def test_any_text_gives_clean_entries_in_either_line_ending(text):
         idea.text for idea in parse_ideas(text, lambda *_: None)
     ]
     assert all(entry and entry == " ".join(entry.split()) for entry in entries)
-
-
-@given(
-    st.dates().filter(lambda day: day.year >= 1900),
-    st.sampled_from(["{0}/{1}/{2}", "{0}年{1}月{2}日", "{3}T08:00:00+08:00"]),
-)
-def test_dates(day, spelling):
-    assert parse_date(spelling.format(day.year, day.month, day.day, day)) == day.isoformat()

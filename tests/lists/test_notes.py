@@ -94,7 +94,7 @@ def test_a_wrapped_title_keeps_its_date():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("- [\xa0]\xa0Cold brew", (["Cold brew"], [])),
+        ("- [\xa0]\xa0Leeks\n- [x]\xa0Cold brew", (["Cold brew"], [])),
         ((CASES / "draft-rows.md").read_text(encoding="utf-8"), (["第一次露营"], [])),
         ((CASES / "issue-index.md").read_text(encoding="utf-8"), (["雨天跑步的装备", "半马之后"], [])),
         ("|Title|Status|\n|-|-|\n|A|live|\n|B|with Sam|\n|C||", (["A", "C"], [4])),
