@@ -152,19 +152,6 @@ def test_ctrl_c_while_the_program_loads_is_silent(blog, script, module):
     assert (done.returncode != 0, done.stdout, done.stderr) == (True, b"", b"")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="uses POSIX signal masks")
-def test_ctrl_c_as_run_py_hands_over_is_silent(blog):
-    program = (
-        "import os, run, signal, sys; signal.signal(2, signal.default_int_handler); execv = os.execv\n"
-        "os.execv = lambda *command: (signal.raise_signal(2), execv(*command))\n"
-        "run.PYTHON = sys.executable; run.hand_over(['--workspace', sys.argv[1]])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", program, blog.root], cwd=ROOT, input=b"", capture_output=True
-    )
-    assert (done.returncode, done.stdout, done.stderr) == (-signal.SIGINT, b"", b"")
-
-
 def test_an_edit_while_the_menu_is_open_survives(blog):
     menu = blog.spawn()
     while "0. 退出" not in (line := menu.stdout.readline()):

@@ -1,27 +1,19 @@
-"""Where the process begins. It imports next to nothing, so that Ctrl+C is quiet from the first moment."""
+"""Where the process begins, for `blog-topics`, `python -m blog_topics` and `src/main.py`."""
+
+import sys
 
 
 def main(checkout: str | None = None) -> int:
     try:
-        import signal
-
-        # An interrupt inside an import can come out as any error. There is nothing to save yet, so just end.
-        usual = signal.getsignal(signal.SIGINT)
-        abrupt = signal.SIG_DFL if usual is signal.default_int_handler else usual
-        signal.signal(signal.SIGINT, abrupt)
-        if hasattr(signal, "pthread_sigmask"):
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # run.py holds it back until here
-        import gc
+        # Imported here, so that Ctrl+C while the program loads shows no traceback.
         from pathlib import Path
 
-        gc.set_threshold(100_000)  # imports and long lists make many objects and no garbage
         from blog_topics import cli
 
-        try:
-            signal.signal(signal.SIGINT, usual)
-            return cli.main(checkout=Path(checkout) if checkout else None)
-        finally:
-            signal.signal(signal.SIGINT, abrupt)
-            gc.freeze()  # or Python looks through every object once more as it exits
+        return cli.main(checkout=Path(checkout) if checkout else None)
     except KeyboardInterrupt:
         return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
