@@ -1,7 +1,10 @@
-"""What is installed, and how `run.py` installs it."""
+"""What is installed, how `run.py` installs it, and the ways to start it."""
 
 import ast
+import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -18,6 +21,8 @@ MODULE_OF = {
     "beautifulsoup4": "bs4",
     "markdown-it-py": "markdown_it",
     "opencc-python-reimplemented": "opencc",
+    "python-dateutil": "dateutil",
+    "python-frontmatter": "frontmatter",
     "python-dotenv": "dotenv",
     "PyYAML": "yaml",
 }
@@ -54,7 +59,7 @@ def test_what_is_imported_is_declared():
 
 
 class Pretend:
-    """Stands in for venv and pip. Each install takes the next of `outcomes`: a complaint, or a function."""
+    """Stands in for venv and pip. Each install takes the next of `outcomes`: a result, or a function."""
 
     def __init__(self):
         self.steps, self.commands, self.outcomes = [], [], []
@@ -67,7 +72,7 @@ class Pretend:
         if self.steps[-1] == "install" and self.outcomes:
             outcome = self.outcomes.pop(0)
             return outcome() if callable(outcome) else outcome
-        return "" if run.PYTHON.exists() else "no such file"
+        return True
 
 
 @pytest.fixture
@@ -75,8 +80,8 @@ def pip(tmp_path, monkeypatch):
     for name in ("VENV", "PYTHON", "STAMP", "REQUIREMENTS"):
         monkeypatch.setattr(run, name, tmp_path / name)
     run.REQUIREMENTS.write_text("rich\n", encoding="utf-8")
-    monkeypatch.setattr(run, "complaint_of", Pretend())
-    return run.complaint_of
+    monkeypatch.setattr(run, "succeeds", Pretend())
+    return run.succeeds
 
 
 def test_set_up_recovers_from_an_interrupted_install(pip, capsys):
@@ -87,7 +92,7 @@ def test_set_up_recovers_from_an_interrupted_install(pip, capsys):
     with pytest.raises(KeyboardInterrupt):
         run.set_up()
     assert (run.set_up(), run.set_up()) == (True, True)
-    assert pip.steps == ["--version", "venv", "install", "venv", "install"]
+    assert pip.steps == ["venv", "install", "venv", "install"]
     assert capsys.readouterr().out == ""
 
 
@@ -96,40 +101,26 @@ def test_only_the_tests_bring_hypothesis(pip):
     assert [run.FOR_TESTS[0] in command for command in pip.commands if "install" in command] == [False, True]
 
 
-@pytest.mark.parametrize("folder", ["lib/python3.11/site-packages/opencc", "Lib/site-packages/OpenCC"])
-def test_the_compiled_opencc_is_removed_first(pip, folder):
-    run.PYTHON.touch()
-    (run.VENV / f"{folder}-1.4.2.dist-info").mkdir(parents=True)
+def test_an_upgrade_adds_to_the_old_venv(pip):
     assert run.set_up()
-    assert pip.steps == ["--version", "uninstall", "install"]
+    run.REQUIREMENTS.write_text("rich\nchardet\n", encoding="utf-8")
+    assert (run.set_up(), run.set_up()) == (True, True)
+    assert pip.steps == ["venv", "install", "--version", "install"]
 
 
-@pytest.mark.parametrize(
-    ("complaint", "cause", "starts_afresh"),
-    [
-        ("WARNING: Retrying\nERROR: Failed building wheel for rjieba", "no ready-made build", False),
-        ("error: metadata-generation-failed", "no ready-made build", False),
-        ("Retrying after NewConnectionError\nNo matching distribution found", "Check the network", False),
-        ("Retrying after ProxyError('Cannot connect to proxy.')", "The proxy", False),
-        ("Retrying after SSLError: [SSL: CERTIFICATE_VERIFY_FAILED]", "certificate", False),
-        ("ERROR: No matching distribution found for openai", "no version that fits", False),
-        ("OSError: [Errno 28] No space left on device", "disk is full", True),
-        ("OSError: [WinError 5] 拒绝访问。", "cannot be written", True),
-        ("something new", "the reason that pip gives", True),
-    ],
-)
-def test_a_failed_install_names_its_cause(pip, capsys, complaint, cause, starts_afresh):
-    pip.outcomes = [complaint]
+def test_a_failed_install_suggests_a_mirror_and_keeps_the_venv(pip, capsys):
+    pip.outcomes = [False]
     assert not run.set_up()
-    assert cause in capsys.readouterr().err
+    assert "pip config set global.index-url" in capsys.readouterr().err
     assert run.set_up()
-    assert pip.steps.count("venv") == 1 + starts_afresh
+    assert pip.steps == ["venv", "install", "--version", "install"]
 
 
-def test_a_commands_complaint_is_shown_and_kept(capsys):
-    assert run.complaint_of(sys.executable, "-c", "print('fine')") == ""
-    assert run.complaint_of(sys.executable, "-c", "exit('坏了')") == "坏了\n"
-    assert capsys.readouterr() == ("", "fine\n坏了\n")
+def test_pips_words_are_shown_and_stay_out_of_standard_output(capfd):
+    assert run.succeeds(sys.executable, "-c", "print('fine')")
+    assert not run.succeeds(sys.executable, "-c", "exit('broken')")
+    out, err = capfd.readouterr()
+    assert (out, err.split()) == ("", ["fine", "broken"])
 
 
 def test_the_second_of_two_first_starts_waits(pip, monkeypatch):
@@ -140,12 +131,12 @@ def test_the_second_of_two_first_starts_waits(pip, monkeypatch):
     def start_another_meanwhile():
         second.start()
         assert is_waiting.wait(30)
-        return ""
+        return True
 
     pip.outcomes = [start_another_meanwhile]
     results.append(run.set_up())
     second.join()
-    assert (results, pip.steps) == ([True, True], ["--version", "venv", "install"])
+    assert (results, pip.steps) == ([True, True], ["venv", "install"])
 
 
 @pytest.mark.slow
@@ -157,3 +148,41 @@ def test_the_other_tests_run_without_hypothesis():
     )
     done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
     assert (done.returncode, b"needs hypothesis" in done.stdout, b" passed" in done.stdout) == (0, True, True)
+
+
+def test_the_package_runs_as_a_module_in_the_current_folder(blog):
+    blog.publish("Rye")
+    command = [sys.executable, "-m", "blog_topics", "published", "--json"]
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    done = subprocess.run(command, cwd=blog.root, env=environment, capture_output=True, check=True)
+    assert [post["title"] for post in json.loads(done.stdout)] == ["Rye"]
+
+
+def test_the_launchers_have_their_systems_line_ends():
+    batch = (ROOT / "start-windows.bat").read_bytes()
+    assert batch.count(b"\n") == batch.count(b"\r\n")
+    assert batch.partition(b"chcp 65001")[0].isascii()
+    assert b"\r" not in (ROOT / "start-mac.command").read_bytes()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a POSIX shell script")
+@pytest.mark.parametrize(
+    ("python", "status", "shown"),
+    [
+        (sys.executable, 0, "['web']"),
+        (sys.executable, 3, "Press Enter"),
+        (shutil.which("false"), 1, "python.org/downloads"),  # as a Python that is too old
+        (None, 1, "python.org/downloads"),
+    ],
+    ids=["works", "fails", "old Python", "no Python"],
+)
+def test_the_mac_launcher(blog, tmp_path, python, status, shown):
+    launcher = shutil.copy(ROOT / "start-mac.command", blog.root)
+    blog.write("run.py", f"import sys; print(sys.argv[1:]); sys.exit({status})")
+    if python:
+        (tmp_path / "python3").symlink_to(python)
+    done = subprocess.run(
+        [launcher], env={"PATH": str(tmp_path)}, input="\n", capture_output=True, encoding="utf-8"
+    )
+    assert (done.returncode, shown in done.stdout) == (status, True)
+    assert ("Press Enter" in done.stdout) == (status != 0)
