@@ -3,6 +3,8 @@
 import os
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.providers import PROVIDERS
@@ -15,8 +17,8 @@ HOSTED, LOCAL = "https://models.example/v1", "http://127.0.0.1:1234/v1"
 
 
 def save(blog, url, model="m", key=""):
-    settings = Settings(blog.workspace)
-    settings.save(settings.as_typed(url, model, key))
+    saved = Settings(blog.workspace)
+    saved.save(saved.as_typed(url, model, key))
     return Settings(blog.workspace).connection()
 
 
@@ -70,8 +72,10 @@ ENV = "# 密钥\nOPENAI_API_KEY=sk-a${B}\nOPENAI_BASE_URL=https://a.example/v1\n
         ENV.replace("sk-a${B}", "“sk-a${B}”\u200b　"),
         ENV.replace("/v1", "/v1/chat/completions/ "),
         ENV.replace("https://", ""),
+        ENV.replace("OPENAI_MODEL=m", 'set "openai_model=m"'),
+        'OTHER="unpaired\n' + ENV,
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_env_as_people_save_it(blog, saved):
     found = connection(blog, saved)
@@ -92,6 +96,18 @@ def test_bad_settings_are_named_before_any_request(blog, env, code):
     with pytest.raises(Problem) as raised:
         connection(blog, env)
     assert (raised.value.code, "在这里" in str(raised.value)) == (code, False)
+
+
+def test_a_windows_path_and_a_large_number(blog):
+    lines = 'BLOG_TOPICS_EMBEDDING_MODEL="C:\\notes\\temp"\nBLOG_TOPICS_PROMPT_TOKENS=12,000\n'
+    assert connection(blog, ENV + lines).prompt_tokens == 12_000
+    assert Settings(blog.workspace).get("BLOG_TOPICS_EMBEDDING_MODEL") == r"C:\notes\temp"
+
+
+@given(st.text(st.characters(min_codepoint=33, max_codepoint=126), max_size=20))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_any_saved_key_is_read_back(blog, middle):
+    assert save(blog, HOSTED, key=f"a{middle}z").key == f"a{middle}z"
 
 
 def test_the_three_settings_never_mix_sources(blog, monkeypatch):

@@ -1,5 +1,6 @@
 """Settings from the workspace's `.env` and from the shell."""
 
+import codecs
 import ipaddress
 import locale
 import os
@@ -9,9 +10,11 @@ from dataclasses import dataclass, field
 from io import StringIO
 from urllib.parse import urlsplit
 
+from dotenv.parser import parse_stream
+
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.text import secrets
-from blog_topics.text.decoding import decode, unix_lines
+from blog_topics.text.decoding import decode
 from blog_topics.text.limits import MEGABYTE
 from blog_topics.text.messages import LANGUAGES, say
 from blog_topics.text.plain import plain_width
@@ -24,10 +27,8 @@ PROMPT_TOKENS = 24_000
 LOOPBACK_PROMPT_TOKENS = 2_500  # Ollama's default context is 4,096 tokens, the reply included
 
 # Also the ways of cmd.exe, PowerShell, YAML and a Chinese keyboard: `set K=v`, `$env:K=v`, `K: v`, `K＝v`.
-_ASSIGNMENT = re.compile(
-    r"^[^\S\n]*(?:(?:export|set) +|\$env:)?((?:OPENAI|BLOG_TOPICS|HF)_\w+)[^\S\n]*[=＝:：][^\S\n]*",
-    re.IGNORECASE | re.MULTILINE,
-)
+_ASSIGNMENT = re.compile(r"""(?i)[\s\ufeff]*(?:(?:export|set) +"?|\$env:)?(\w+)\s*[=＝:：]\s*(.*)""")
+_OUR_PREFIXES = ("OPENAI_", "BLOG_TOPICS_", "HF_")
 _WRAPPING = " \t\r\n\xa0\u3000\u200b\u200c\u200d\u2060\ufeff\"'“”‘’「」"
 
 
@@ -47,7 +48,7 @@ class Settings:
     def __init__(self, workspace: Workspace, *, tolerant: bool = False) -> None:
         """`tolerant` passes over lines that cannot be read, for `setup`, which is there to mend them."""
         self.workspace = workspace
-        self._file = _parse(_read_env(workspace), tolerant)
+        self._file = _parse(_env_lines(workspace), tolerant)
         for values in (self._file, os.environ):
             secrets.protect(trim(values.get(KEY, "")))
 
@@ -56,7 +57,7 @@ class Settings:
 
     def look_alikes(self) -> list[str]:
         """Names in `.env` that other tools use for the model, and that this one does not read."""
-        names = (name for name in self._file if re.search(r"API_KEY$|API_BASE$|BASE_URL$", name.upper()))
+        names = (name for name in self._file if re.search(r"API_KEY$|API_BASE$|BASE_URL$", name))
         return [name for name in names if name not in MODEL_SETTINGS]
 
     def connection(self) -> Connection | None:
@@ -115,7 +116,7 @@ class Settings:
         values = (connection.key, connection.base_url, connection.model)
         new = {name: f"{name}={_quote(value)}" for name, value in zip(MODEL_SETTINGS, values, strict=True)}
         lines = []
-        for line in unix_lines(_read_env(self.workspace)).splitlines():
+        for line in _env_lines(self.workspace):
             assignment = _ASSIGNMENT.match(line)
             name = assignment[1].upper() if assignment else ""
             if name not in MODEL_SETTINGS:
@@ -133,27 +134,25 @@ class Settings:
         raise Problem("bad_number", name=name, value=text)
 
 
-def _read_env(workspace: Workspace) -> str:
+def _env_lines(workspace: Workspace) -> list[str]:
     # Not through the sandbox: `.env` may be a link to a file of secrets kept elsewhere.
-    return decode(read_file(workspace.root / ENV, ENV, MEGABYTE) or b"", ENV)
+    data = read_file(workspace.root / ENV, ENV, MEGABYTE) or b""
+    if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.replace(b"\0", b"")  # PowerShell's `>>` adds its lines in UTF-16
+    return decode(data, ENV).splitlines()
 
 
-def _parse(text: str, tolerant: bool) -> dict[str, str]:
-    if not text.strip():
-        return {}
-    from dotenv.parser import parse_stream
-
-    text = _ASSIGNMENT.sub(lambda found: f"{found[1].upper()}=", unix_lines(text).replace("\ufeff", ""))
-    # In double quotes, the \n and \t of a Windows path would become a line break and a tab.
-    text = re.sub(r'(?m)^(\w+=)"([^"\'\n]*)"', r"\1'\2'", text).replace("\u3000", " ")
+def _parse(lines: list[str], tolerant: bool) -> dict[str, str]:
     values = {}
-    for statement in parse_stream(StringIO(text)):
-        if statement.key:
-            values[statement.key] = trim(statement.value or "")
-        # Other programs' lines are not ours to judge.
-        elif statement.error and not tolerant and (ours := _ASSIGNMENT.search(statement.original.string)):
-            line = statement.original.line + statement.original.string.count("\n", 0, ours.start())
-            raise Problem("bad_env_line", line=line, name=ours[1])
+    for number, line in enumerate(lines, 1):
+        if assignment := _ASSIGNMENT.match(line):
+            name, value = assignment[1].upper(), assignment[2]
+            if value.startswith('"'):  # in double quotes, the \n of a Windows path would be a line break
+                value = value.replace('"', "'")
+            parsed = next(parse_stream(StringIO(f"{name}={value}")))
+            if parsed.error and not tolerant and name.startswith(_OUR_PREFIXES):
+                raise Problem("bad_env_line", line=number, name=name)
+            values[name] = trim(parsed.value or "")
     return {name: value for name, value in values.items() if value}
 
 

@@ -154,6 +154,5 @@ def _number(piece: Json, calls: list[tuple[int | None, str | None]]) -> None:
         calls.append(call)
     else:
         piece["id"] = function["name"] = None  # some servers repeat these on every piece
-    function["arguments"] = function.get("arguments") or ""
     begun = [number for number, (index, _) in enumerate(calls) if index == piece.get("index")]
     piece |= {"index": max(begun, default=len(calls) - 1), "type": "function"}
