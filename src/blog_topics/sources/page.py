@@ -2,6 +2,7 @@
 
 import html
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
@@ -79,7 +80,8 @@ def is_locked(tree: Element, *, in_post: bool = False) -> bool:
 
 
 def _article(file: File, tree: Element) -> Entry:
-    import trafilatura  # slow to load
+    with warnings.catch_warnings(action="ignore"):  # about proxies for its own downloads, which are not used
+        import trafilatura  # slow to load
 
     url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
     dates = {"original_date": True, "extensive_search": False}
@@ -88,6 +90,7 @@ def _article(file: File, tree: Element) -> Entry:
     tags = tree.xpath("//meta[@property='article:tag']/@content")
     asks_password = bool(tree.xpath("//input[@type='password']"))
     blocks = _set_code_aside(tree)
+    lxml.etree.strip_tags(tree, "code")  # or each word of code in a sentence would become a block
     body = parse(
         trafilatura.extract(tree, output_format="html", include_comments=False, include_formatting=True) or ""
     )

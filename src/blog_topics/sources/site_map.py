@@ -17,8 +17,10 @@ from blog_topics.sources.client import AGENT, MOST_PAGES, Client, Download, Stop
 from blog_topics.text import limits
 
 _MOST_SITEMAPS = 100
-_LIST_OF_POSTS = re.compile(r"(?:^|/)(?:page/?\d+|archives?|archives?/\d{4}/\d\d)$|^(?:posts?|blog)$")
-_OTHER_LIST = re.compile(r"(?:^|/)(?:tags?|category|categories|authors?|series)(?:/|$)|^\d{4}(?:/\d\d){0,2}$")
+_LIST_OF_POSTS = re.compile(r"(?:^|/)(?:page/?\d+|archives?(?:\.html)?)$|^(?:posts?|blog)$")
+_OTHER_LIST = re.compile(
+    r"(?:^|/)(?:tags?|category|categories|authors?)(?:/|$)|^\d{4}(?:/\d\d){0,2}$|^archives/\d{4}/\d\d\b"
+)
 _STANDING_PAGE = re.compile(
     r"(?i)(?:about(?:-?me)?|links?|friends|search|contact|guestbook|404|关于)(?:\.html)?"
 )
