@@ -18,7 +18,7 @@ from blog_topics.text.words import fold, split_words, substance
 from blog_topics.workspace import CACHE, Workspace
 
 # Raise the number when parsing or splitting into words changes, so that old indexes are made again.
-_FILE = "index-4.sqlite"
+_FILE = "index-5.sqlite"
 
 _PASSAGE_SIZE = 220
 _PASSAGES_IN_A_FILE = 10_000  # a passage's rowid is its file's number times this, plus its own

@@ -12,7 +12,7 @@ from blog_topics.models import Blog, Closed, Idea, Lead, LeadKind, Post, newest_
 from blog_topics.posts.folder import Folder
 from blog_topics.posts.index import Passages
 from blog_topics.posts.related import share, weigh
-from blog_topics.sources.promises import Promise
+from blog_topics.models import Promise
 from blog_topics.store.history import key_of
 from blog_topics.text.dates import days_since
 from blog_topics.text.messages import say, with_commas

@@ -1,188 +1,119 @@
-"""The head of one post: YAML, TOML, JSON, Org or Logseq front matter, however loosely it was written."""
+"""The head of a post: YAML, TOML or JSON between fences, or Hexo's YAML, which may lack the first fence."""
 
 import json
 import re
-import textwrap
 import tomllib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import takewhile
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from blog_topics.errors import Problem
-from blog_topics.sources.fields import plain_name
+from blog_topics.sources.marks import UNREADABLE
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 
+if TYPE_CHECKING:
+    from frontmatter.default_handlers import BaseHandler
+
 Fields = dict[str, Any]
 
-# A field that is added where a part cannot be read or is given twice. Its value names that part.
-UNCLEAR = "?"
 DATE_FIELDS = ("date", "pubdate", "publishdate", "pubdatetime", "published", "created")
 
-_FENCED = re.compile(r"\s*(---|\+\+\+)-*(?:yaml|toml)?[ \t]*\n(.*?)^(?:\1-*|\.\.\.)[ \t]*$", re.S | re.M)
-_COMMENTS = re.compile(
-    r"(?:\s*(?:<!--.*?-->|%%.*?%%|\{/\*.*?\*/\}|:PROPERTIES:.*?:END:|#(?!\+)[^\n]*+(?=\s*[-+#a-z])))*+", re.S
-)
-_ORG_HEAD = re.compile(r"\s*(?:#\+(?!begin_)[\w\[\]]+:.*(?:\n\s*|\Z)|# .*\n\s*(?=#\+))+", re.I)
-_LOGSEQ_HEAD = re.compile(r"\s*+(?:[ -]*[\w-]+:: .*\n?)+")
-_YAML_KEY = re.compile(r"^[\"']?([^\W\d][\w .-]{0,60}?)[\"']?[ \t]*[:：]", re.M)
-_AFTER_A_TAB = re.compile(r"^\t+([\w-]+):", re.M)
-_TOML_LINE = re.compile(r"^[ \t]*([\w.-]+)[ \t]*=[ \t]*(.*)$", re.M)
-# Without fences around it, the head ends at a heading, or at a blank line that no more of it follows.
-_END_OF_HEAD = re.compile(r"(?m)^-{3,}[ \t]*$|^(?=# )|^\n(?![\w-]+:|[ \t\n-])")
-_END_WITH_NO_CLOSER = re.compile(r"(?m)^(?=# )|^\n(?![a-z_]+: )")
-_SIMPLE_YAML = re.compile(r"""[ \t]*(?:(\w[^\n#:]*)|"([^"\\\n]*)"|'([^'\n]*)')\s*""")
-_CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
-# Lines that are not fenced, or not at the very top, are front matter only if they have one of these.
-_TELLING = {"title", "date", "draft", "published", "publish", "public", "private", "hidden", "password"}
-_MOST_FIELDS = 200
+_ABOVE_THE_HEAD = re.compile(r"(?:\s|<!--.*?-->)*+", re.DOTALL)
+_HEXO_HEAD = re.compile(r"(?=[a-z]\w*:)(?=(?:.+\n)*?title:)(?:.+\n)+?\n*-{3,}[ \t]*$", re.MULTILINE)
+# Without a line like this, what stands between two lines of dashes is prose between two rules.
+_FIELD = re.compile(r"^\s*(?:[\"']?[\w-]+[\"']? *[:=]|[a-z]+：)", re.MULTILINE)
+_MOST_ALIASES = 20
+_MOST_COLLECTIONS = 2000
 
 
 def split(text: str, name: str = "") -> tuple[Fields, str]:
-    """The fields, by lower-case name, and the body."""
+    """The fields, by lower-case name, and the body. A head that cannot be read gives only UNREADABLE."""
+    import frontmatter  # slow to load, and not needed while no file changes
+
     text = unix_lines(text)
-    fields, body = _split_at_the_top(text, name)
-    if not fields and (below_comments := _COMMENTS.sub("", text, count=1)) != text:
-        below, rest = _split_at_the_top(below_comments, name)
-        if _TELLING & below.keys() or (below and not text.lstrip().startswith("#")):
-            # A heading may be followed by a line such as "date: 1 May", and is still the title.
-            return below, text if text.lstrip().startswith("# ") and "title" not in below else rest
-    return fields, body
+    top = _ABOVE_THE_HEAD.sub("", text, count=1)
+    top = f"---\n{top}" if _HEXO_HEAD.match(top[: limits.FRONT_MATTER_BYTES]) else top
+    handler = frontmatter.detect_format(top, _handlers())
+    if handler is None:
+        return {}, text
+    try:
+        head, body = handler.split(top)
+    except ValueError:  # it is never closed
+        return ({UNREADABLE: top[:3].strip()} if _FIELD.match(top.partition("\n")[2]) else {}), text
+    if len(head) > limits.FRONT_MATTER_BYTES:
+        raise Problem("long_front_matter", file=name, limit=limits.FRONT_MATTER_BYTES // 1024)
+    try:
+        fields = handler.load(head) or {}
+    except (ValueError, RecursionError) as error:
+        return ({UNREADABLE: str(error)}, body) if _FIELD.search(head) else ({}, text)
+    if isinstance(fields, dict):
+        return collect(fields.items()), body
+    return ({UNREADABLE: head.split()[0]}, body) if _FIELD.search(head) else ({}, text)
 
 
 def collect(pairs: Iterable[tuple[str, Any]]) -> Fields:
+    """A field that is given twice with different values makes the head unreadable."""
     fields: Fields = {}
     for name, value in pairs:
         if fields.setdefault(name.lower(), value) != value:
-            fields.setdefault(UNCLEAR, name)
+            fields.setdefault(UNREADABLE, name)
     return fields
 
 
-def at_any_depth(fields: Any) -> Iterator[tuple[str, Any]]:
-    """Each field's plain name, and its value."""
-    waiting = [fields]
-    while waiting:
-        inner = waiting.pop()
-        if isinstance(inner, dict):
-            yield from ((plain_name(key), value) for key, value in inner.items())
-            waiting += inner.values()
-        elif isinstance(inner, list):
-            waiting += inner
+def load_yaml(text: str) -> Any:
+    """Values stay as typed: 1.10 is not 1.1, and 31 February is no error. A ValueError names the line."""
+    import yaml
 
-
-def _split_at_the_top(text: str, name: str) -> tuple[Fields, str]:
-    start = text[: limits.FRONT_MATTER_BYTES]
-    if fenced := _FENCED.match(start):
-        fields = _toml(fenced[2], name) if fenced[1] == "+++" else read_yaml(textwrap.dedent(fenced[2]))
-        if fields or not fenced[2].strip() or fenced[1] == "+++":
-            return fields, text[fenced.end() :]
-    elif _FENCED.match(text):
-        raise Problem("long_front_matter", file=name, limit=limits.FRONT_MATTER_BYTES // 1024)
-    elif org := _ORG_HEAD.match(start):
-        return _org(org[0]), text[org.end() :]
-    elif logseq := _LOGSEQ_HEAD.match(start):
-        return collect(re.findall(r"([\w-]+):: (.*)", logseq[0])), text[logseq.end() :]
-    elif re.match(r'\s*\{\s*"', start):
-        with suppress(ValueError, RecursionError):
-            fields, end = json.JSONDecoder(object_pairs_hook=collect).raw_decode(start.lstrip())
-            return fields, text.lstrip()[end:]
-        return {UNCLEAR: "{"}, text
-    elif unclosed := re.match(r"\s*(---|\+\+\+)[ \t]*\n(?=\s*(?:#.*\n\s*)*[\w-]+ *[:：=])", start):
-        head, *body = _END_OF_HEAD.split(text[unclosed.end() :], maxsplit=1)
-        return read_yaml(head[: len(start)]) | {UNCLEAR: unclosed[1]}, "".join(body)
-    elif _YAML_KEY.match(start.lstrip()):
-        # Hexo lets the opening --- be left out, and Pelican has neither.
-        closer = _END_OF_HEAD.search(text.lstrip())
-        ending = _END_OF_HEAD if closer and closer[0].startswith("-") else _END_WITH_NO_CLOSER
-        head, *body = ending.split(text.lstrip(), maxsplit=1)
-        if _TELLING & (fields := read_yaml(head[: len(start)])).keys():
-            return fields, "".join(body)
-    return {}, text
-
-
-def _org(head: str) -> Fields:
-    pairs = re.findall(r"#\+(\w+)(?:\[\])?:[ \t]*(.*)", head)
-    # Org repeats a keyword such as OPTIONS to go on with it.
-    fields = {name.lower(): value.strip() for name, value in pairs}
-    once = collect((name, value.strip()) for name, value in pairs if name.lower() in _TELLING - {"title"})
-    if day := re.search(r"\d{4}-\d\d-\d\d", fields.get("date", "")):
-        once["date"] = day[0]  # out of <2024-03-01 Fri>
-    tags = " ".join(value for name, value in pairs if name.lower() in ("tags", "filetags"))
-    return fields | once | {"tags": re.findall(r"[^\s:,]+", tags)}
-
-
-def read_yaml(text: str) -> Fields:
-    """Key by key, so that a slip in one line costs only that line."""
-    keys = list(_YAML_KEY.finditer(text))
-    starts = [*(key.start() for key in keys), len(text)]
-    pairs: list[tuple[str, Any]] = []
-    for key, end in zip(keys[:_MOST_FIELDS], starts[1:], strict=False):
-        name, written = key[1].lower(), text[key.end() : end]
-        value = _yaml_value(written)
-        if value is None and not _is_one_whole_line(written):
-            pairs.append((UNCLEAR, name))
-        if name == "title":
-            value = _title(written, value)
-        pairs.append((name, written.strip().partition("\n")[0] if value is None else value))
-    # A key that is indented by a tab, or stands before the first, belongs nowhere.
-    stray = re.search(r"(?m)^[^#\n]*?\b(\w++)\W?:", text[: starts[0]]) or _AFTER_A_TAB.search(text)
-    if stray or keys[_MOST_FIELDS:]:
-        pairs.append((UNCLEAR, (stray or keys[_MOST_FIELDS])[1]))
-    return collect(pairs)
-
-
-def _yaml_value(written: str) -> Any:
-    """None if it is not YAML."""
-    if simple := _SIMPLE_YAML.fullmatch(written):
-        return "".join(filter(None, simple.groups())).strip()  # as most are, and the parser is slow
-    import yaml  # slow to load, and not needed while no file changes
-
-    class Loader(yaml.BaseLoader):  # keeps values as typed: 1.10 stays 1.10, and 31 February is no error
-        def compose_node(self, parent: Any, index: Any) -> Any:
-            if self.check_event(yaml.AliasEvent):  # followed, it could repeat a list many times over
-                return yaml.ScalarNode("", "*" + self.get_event().anchor)  # type: ignore[no-untyped-call]
-            return super().compose_node(parent, index)
-
-    if written.count("[") + written.count("{") + written.count("- -") <= limits.NESTING:
-        with suppress(yaml.YAMLError, RecursionError, TypeError, KeyError, ValueError):
-            return yaml.load("value: " + written.replace("\t", "  "), Loader)["value"]
-    return None
-
-
-def _is_one_whole_line(written: str) -> bool:
-    """Such as `Notes: part 2`, which the format forbids, but which can hide no other field."""
-    line = re.sub(r"(?m)^[ \t]*#.*", "", written).strip()
-    return "\n" not in line and _CLOSERS.get(line[:1], "") in line[1:]
-
-
-def _title(written: str, value: Any) -> str:
-    """Exactly as typed, where YAML would cut `Issue #12` short or take `[译] 标题` for a list."""
-    typed = re.sub(r"(?m)^[ \t]*#.*|\s#\s.*", "", written).strip()
-    if typed.startswith(('"', "'", ">", "|")):
-        return value if isinstance(value, str) else _unquoted(typed.partition("\n")[0])
-    first, *rest = typed.split("\n")
-    wrapped = takewhile(lambda line: line.startswith((" ", "\t")) and ": " not in line, rest)
-    return " ".join([first, *wrapped])
-
-
-def _toml(text: str, name: str) -> Fields:
-    # The parser's time grows with the square of a key's dotted parts.
-    keys = re.findall(r"(?m)(?:^|(?<=[{,]))[^=\n{,]*+(?==|\][ \t]*$)|^\s*\[.*", text)
-    if any(key.count(".") > limits.NESTING for key in keys):
-        raise Problem("too_deep", file=name, limit=limits.NESTING)
+    # Hexo allows tabs as indents.
+    text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
+    # Deep nesting crashes the parser, and aliases of aliases can stand for a billion values.
+    aliases = len(re.findall(r"[\s\[,]\*\w+(?=\s*[,\]}\n])", text))
+    if aliases > _MOST_ALIASES or sum(map(text.count, ("[", "{", "- -", "? "))) > _MOST_COLLECTIONS:
+        raise ValueError(text.split()[0])
     try:
-        fields = tomllib.loads(text)
-    except (ValueError, RecursionError):
-        # Only an impossible date is forgiven: the rest must be sound without it.
-        dates = r"(?m)^(\w+ *= *)(\d{4}-[\d :.+TZ-]+)$"
-        if re.search(dates, text):
-            return _toml(re.sub(dates, r'\1"\2"', text), name)
-        lines = collect((key, _unquoted(value.strip())) for key, value in _TOML_LINE.findall(text))
-        return {UNCLEAR: "+++"} | lines
-    taxonomies = fields.get("taxonomies")
-    return (taxonomies if isinstance(taxonomies, dict) else {}) | collect(fields.items())
+        return yaml.load(text, _yaml_loader())
+    except yaml.YAMLError as error:
+        place = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        lines = text.split("\n")[: place.line + 1 if place else None]
+        raise ValueError("\n".join(lines).strip().rpartition("\n")[2]) from None
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+@cache
+def _yaml_loader() -> Any:
+    import yaml
+
+    class Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
+        def construct_mapping(self, node: Any, deep: bool = False) -> Fields:
+            return collect((str(key), value) for key, value in self.construct_pairs(node, deep))
+
+    return Loader
+
+
+@cache
+def _handlers() -> list["BaseHandler"]:
+    from frontmatter.default_handlers import BaseHandler
+
+    class Yaml(BaseHandler):
+        FM_BOUNDARY = re.compile(r"^(?:-{3,}(?:yaml|toml|json|js)?|\.{3})[ \t]*$", re.MULTILINE)
+
+        def load(self, fm: str) -> Any:
+            return load_yaml(fm)
+
+    class Toml(BaseHandler):  # the library's own needs a package that Python has since replaced
+        FM_BOUNDARY = re.compile(r"^\+{3,}[ \t]*$", re.MULTILINE)
+
+        def load(self, fm: str) -> Any:
+            return tomllib.loads(fm)
+
+    class Json(BaseHandler):  # the library's own misses a head on one line
+        FM_BOUNDARY = re.compile(r'\{\s*"')
+
+        def split(self, text: str) -> tuple[str, str]:
+            end = json.JSONDecoder().raw_decode(text)[1]
+            return text[:end], text[end:]
+
+        def load(self, fm: str) -> Any:
+            return json.loads(fm, object_pairs_hook=collect)
+
+    return [Yaml(), Toml(), Json()]

@@ -13,6 +13,9 @@ from blog_topics.text.plain import is_chinese, one_line, outgoing, plain_width, 
 
 Kind = Literal["draft", "private", "locked", "paid"]
 
+UNREADABLE = "?"  # the field that stands for a head that cannot be read. Its value says where
+BLANK = ("", "null", "~", "none", "nil")
+
 _WORDS: dict[Kind, str] = {
     "draft": "draft drafts unpublished unfinished wip trash trashed deleted headless "
     "草稿 初稿 未发布 未發布 未發佈 未发表 待发布 未完成 已删除 回收站",
@@ -24,6 +27,8 @@ _WORDS: dict[Kind, str] = {
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 # People also write about these, so they are no mark as a tag, a label or a name.
 _SUBJECTS = "headless hide password passwd encrypt encryption 加密 密码 密碼 会员 會員"
+# These also count as part of a key. The others do not: `hiddenFromHomePage` and `draftDate` hide nothing.
+_IN_KEYS = "private secret confidential unlisted protected password passwd encrypt premium paywall 密码 密碼"
 # These add nothing to a label: "01 My Drafts", "is_draft", "members only", 私密日记.
 _FILLER = re.compile(
     r"\b(?:my|is|old|only|first|rough|post|article|note|blog|content|diary|journal|stuff)s?\b"
@@ -31,18 +36,20 @@ _FILLER = re.compile(
 )
 
 _YES = "true yes y on 1 是 wahr vrai ✓ ✔ ✅"
-_NO = "false no n off 0 否 falsch faux ✗ ❌"
-_BLANK = ("", "null", "~", "none", "nil")
+_NO = "false no n off never 0 否 falsch faux ✗ ❌"
 _PUBLISHED = (
     "published publish public posted live released online sent done complete completed finished final "
-    "updated evergreen featured 已发布 已发表 已发 发布 已完成 完成 已更新 已上线 公开 正常 已發布 已發佈 已發表"
+    "updated evergreen featured 已发布 已发表 已发 发布 已完成 完成 "
+    "已更新 已上线 公开 正常 已發布 已發佈 已發表"
 )
 _EVERYONE = "everyone everybody all free 公開 所有人"
 _STATUS_KEYS = "status poststatus 状态 狀態 发布状态"
-_PUBLISHED_KEYS = "published publish ispublished dgpublish 已发布 是否发布 发布"
+_PUBLISHED_KEYS = "published publish ispublished dgpublish render permalink 已发布 是否发布 发布"
 _PUBLIC_KEYS = "public ispublic visible 公开 是否公开"
 _VISIBILITY_KEYS = "visibility access 可见性 可见范围 权限"
-_LABEL = re.compile(r"[\[(【〔]([^\[\]()【】〔〕]{1,20})[\])】〕]")
+_LABEL = re.compile(r"[\[【〔]([^\[\]【】〔〕]{1,20})[\]】〕]")
+_WORDPRESS = ("Private", "Protected")
+_ASIDE = re.compile(r"(?<=\()[^()]{1,20}(?=\))|^[^:]{1,20}(?=:)")
 
 
 class Mark(NamedTuple):
@@ -74,23 +81,25 @@ def kind_of(label: str) -> Kind | None:
 
 def in_fields(fields: Mapping[str, Any]) -> Mark | None:
     """In front matter or an export's metadata, at any depth."""
-    return strongest(in_field(key, value) for key, value in _flattened(fields))
+    return strongest(in_field(key, value) for key, value in flattened(fields))
 
 
 def in_field(key: str, value: Any) -> Mark | None:
     name, text = "".join(_split(key)), str(value).strip().lower()
-    if text in _BLANK or value in ([], {}):
+    if key == UNREADABLE:
+        return Mark("draft", "unreadable", str(value))
+    if text in BLANK or value in ([], {}):
         return None
     if name in _STATUS_KEYS.split():
         return in_status(", ".join(map(str, value)) if isinstance(value, list) else str(value), key)
     kind = _kind_of_key(key)
     if kind:
-        # A password of 0 or "no" is still a password.
+        # A password of 0 or "no" is still a password. MkDocs' `hide` lists parts of the page.
         is_off = text == "false" if re.search("passw|密[码碼]", name) else is_no(text)
-        return None if is_off else Mark(kind, "field", key)
+        return None if is_off or (isinstance(value, list) and kind != "locked") else Mark(kind, "field", key)
     if name in _PUBLISHED_KEYS.split() and is_no(text):
         kind = "draft"
-    elif name in _PUBLIC_KEYS.split() and is_no(text):
+    elif (name in _PUBLIC_KEYS.split() and is_no(text)) or (name, text) == ("list", "never"):
         kind = "private"
     elif name in _VISIBILITY_KEYS.split() and not isinstance(value, dict | list):
         is_open = is_published(text) or text in _EVERYONE.split()
@@ -116,7 +125,9 @@ def in_tags(tags: Iterable[str]) -> Mark | None:
 def in_title(title: str) -> Mark | None:
     """A label in brackets, or before a colon: "[Draft] Moving house", 草稿：搬家."""
     title = plain_width(title)
-    labels = [*_LABEL.findall(title), *re.findall(r"^([^:]{1,20}):", title)]
+    # "Editors (paid)" and "Secret: a review" are ordinary titles. "Private:" is WordPress's own label.
+    asides = (aside for aside in _ASIDE.findall(title) if _is_never_a_subject(aside) or aside in _WORDPRESS)
+    labels = [*_LABEL.findall(title), *asides]
     return strongest(Mark(kind, "label", label) for label in labels if (kind := kind_of(label)))
 
 
@@ -132,7 +143,7 @@ def in_file_name(stem: str, title: str = "") -> Mark | None:
     for word in words[:1] + words[-1:]:
         rest = [other for other in words if other != word]
         # An English slug may well start with "private" or "hidden", under a title in any language.
-        is_label = kind_of(word) == "draft" or is_chinese(word) or rest in ([], title_words)
+        is_label = _is_never_a_subject(word) or rest == title_words or words == ["private"]
         if is_label and word not in title.lower():
             labels.append(word)
     return strongest(Mark(kind, "file", label) for label in labels if (kind := kind_of(label)))
@@ -140,7 +151,7 @@ def in_file_name(stem: str, title: str = "") -> Mark | None:
 
 def hides_block(name: str) -> bool:
     """Whether a shortcode, callout or CSS class, such as `hugo-encryptor`, keeps its text from readers."""
-    return any(word in _KINDS for word in _split(name))
+    return _kind_of_key(name) is not None
 
 
 def is_published(status: str) -> bool:
@@ -161,20 +172,26 @@ def says_published(fields: Mapping[str, Any]) -> bool:
     return any("".join(_split(key)) in keys and is_yes(value) for key, value in fields.items())
 
 
+def flattened(fields: Any, *, is_own: bool = True) -> Iterator[tuple[str, Any]]:
+    """Each field at any depth, less those that are about something else, such as a book or a picture."""
+    for key, value in fields.items() if isinstance(fields, Mapping) else ():
+        name = str(key)
+        if name != "cover" and (is_own or name != "status" or kind_of(str(value))):
+            yield name, value
+            for item in value if isinstance(value, list) else [value]:
+                yield from flattened(item, is_own=name in ("params", "extra", "meta", "metadata"))
+
+
 @lru_cache(maxsize=1024)
 def _kind_of_key(key: str) -> Kind | None:
-    words = _split(key)
-    # A theme's `hideToc` and `hiddenFromHomePage` are about layout, and `draftDate` hides nothing.
-    kinds = (_KINDS.get(word) for word in words if word not in ("hide", "hidden", "members", "subscribers"))
-    return _KINDS.get(_bare(key)) or next((kind for kind in kinds if kind and kind != "draft"), None)
+    """A key may have lost its capitals, as in `isdraft`."""
+    name = re.sub(r"^is|only$", "", _bare(key))
+    return _KINDS.get(name) or next((_KINDS[word] for word in _IN_KEYS.split() if word in name), None)
 
 
-def _flattened(value: Any) -> Iterator[tuple[str, Any]]:
-    for key, inner in value.items() if isinstance(value, Mapping) else ():
-        if key != "cover":  # a `hidden` there is about the picture
-            yield str(key), inner
-            for item in inner if isinstance(inner, list) else [inner]:
-                yield from _flattened(item)
+def _is_never_a_subject(label: str) -> bool:
+    """Chinese has no spaces, so a word of it that is set apart was meant as a label."""
+    return _bare(label) in ("draft", "wip", "unpublished") or is_chinese(label)
 
 
 @lru_cache(maxsize=4096)

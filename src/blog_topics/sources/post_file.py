@@ -1,25 +1,34 @@
-"""What one file says about itself. Whether it is a post also depends on its neighbours: see `site`."""
+"""What one file says about itself. Whether it is a post also depends on its neighbours: see `layout`."""
 
 import hashlib
 import re
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from blog_topics.lists import markdown
-from blog_topics.sources.fields import is_listed, names_of, plain_name, split_tags, tidy_tags
-from blog_topics.sources.front_matter import DATE_FIELDS, UNCLEAR, Fields, at_any_depth
-from blog_topics.sources.post_formats import READERS
-from blog_topics.sources.promises import Promise, promises_in, stub_sign
+from blog_topics.models import Promise
+from blog_topics.sources import marks
+from blog_topics.sources.fields import names_of, plain_name, split_tags, tidy_tags
+from blog_topics.sources.front_matter import DATE_FIELDS, Fields
+from blog_topics.sources.marks import Mark
+from blog_topics.sources.post_formats import READERS, split_pelican
+from blog_topics.sources.promises import promises_in
 from blog_topics.sources.prose import read_body
 from blog_topics.text import limits
 from blog_topics.text.dates import parse_date
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.plain import one_line, outgoing, shorten
 
+# The kinds of folder whose files are read in a way of their own. "imported" is data/posts/.
+Dialect = Literal["", "obsidian", "logseq", "pelican", "imported"]
+
 _DATE_IN_PATH = re.compile(r"(?<!\d)\d{4}[-/]\d\d?[-/]\d\d?(?!\d)")
-_DATE_PREFIX = re.compile(r"\d{4}-\d\d?-\d\d?[-_ ]+")
-_LINE_OF_TAGS = re.compile(r"(?m)^(?:#[^\s#]++[ \t]*+)++$")  # as Obsidian has them
-_NOTHING = ("", "null", "~", "none", "nil")
+_DATE_PREFIX = re.compile(r"^\d{4}-\d\d?-\d\d?[-_ ]+")
+_LINE_OF_TAGS = re.compile(r"(?:#[^\s#]++ ?)++")  # as Obsidian has them
+_FIRST_SECTION = re.compile(
+    r"(?i)(?:[01一][.、] ?(?!\d).*|前言|引言|引子|序言?|背景|[简簡]介|概述|起因|[写寫]在前面|目[录錄]"
+    r"|intro(?:duction)?|preface|background|overview|tl;dr)[:：]?"
+)
+_PAGE_LAYOUTS = {"page", "home", "about", "tags", "categories", "archives", "friends", "404"}
 
 
 class Facts(NamedTuple):
@@ -30,37 +39,57 @@ class Facts(NamedTuple):
     tags: list[str]
     summary: str
     url: str
-    imported_from: str  # for a post that an import saved
-    draft: bool | None  # None where the file does not say, so that its section may
-    unclear: str  # the part of its front matter that cannot be read or is given twice
-    private: str  # the field or tag that keeps its text at home
+    reads: int | None
+    mark: Mark | None
+    keys: str  # of its own fields, which override the defaults of its site, with spaces between
     opts_in: bool  # it says that it is published, as a note in a vault has to
-    page: bool
-    empty: bool
-    drafts_below: bool
-    private_below: bool
+    is_page: bool
+    is_empty: bool
     goes_live: str | None
     expires: str | None
-    stub: str | None  # the words that show it to be one; empty where it has none at all
-    promises: list[Promise]
     fingerprint: str
+    promises: tuple[Promise, ...]
+
+    @classmethod
+    def from_json(cls, saved: list[Any]) -> "Facts":
+        facts = cls._make(saved)
+        if not (facts.mark or facts.promises):
+            return facts
+        promises = tuple(Promise._make([*promise[:-1], tuple(promise[-1])]) for promise in facts.promises)
+        return facts._replace(mark=facts.mark and Mark(*facts.mark), promises=promises)
 
 
-def read_post_file(text: str, root: Path, name: str, *, in_vault: bool = False) -> tuple[Facts, str]:
+def read_post_file(text: str, root: Path, name: str, dialect: Dialect = "") -> tuple[Facts, str]:
     """The file's facts, and its prose with a paragraph on each line."""
     path = PurePosixPath(name)
     written, source = READERS[path.suffix.lower()](unix_lines(text), path.name)
+    if not written:
+        head, rest = split_pelican(source)
+        # With both of these, it is Pelican's post even where the site's settings are not at hand.
+        if dialect == "pelican" or {"title", "date"} <= head.keys():
+            written, source = head, rest
     fields = {plain_name(key): value for key, value in reversed(written.items())}
-    body = read_body(source[: limits.MEGABYTE], in_vault=in_vault)
-    stated = _scalar(fields.get("title")) or markdown.plain(re.sub(r" \{#[\w-]+\}$", "", body.heading))
-    title = one_line(outgoing(stated or _title_from(path)))
-    if body.heading and body.paragraphs[:1] == [(f"# {title}", [], False)]:
-        body = body._replace(paragraphs=body.paragraphs[1:])
-    written_date, cascade = _date(path, fields), _cascade(fields)
-    tags = _all_tags(fields, _is_jekyll_post(root, path, fields))
+    heading, paragraphs = read_body(source[: limits.MEGABYTE], in_vault=dialect == "obsidian")
+
+    is_a_bundle = path.name.lower().startswith(("index.", "readme.")) and path.parent.name
+    stem = path.parent.name if is_a_bundle else path.stem
+    own_name = _DATE_PREFIX.sub("", stem) or stem
+    stated = _first(fields, "title") or ("" if _FIRST_SECTION.fullmatch(heading) else heading)
+    title = one_line(outgoing(stated or own_name))
+    paragraphs = paragraphs[1:] if heading == title else paragraphs
+    prose = "\n".join(paragraph.text for paragraph in paragraphs)
+
+    tags = _tags(fields, _is_jekyll_post(root, path, fields))
+    found = [marks.in_fields(written), marks.in_tags(tags)]
+    if dialect != "imported":
+        lines_of_tags = " ".join(filter(_LINE_OF_TAGS.fullmatch, map(str.strip, source.splitlines())))
+        found += [marks.in_tags(lines_of_tags.split()), marks.in_title(title)]
+        found += [marks.in_file_name(own_name, stated)]
+
+    written_date = _date(path, fields)
     summary = _first(fields, "summary", "description", *names_of("summary"))
     publish_dates = (parse_date(_first(fields, key)) for key in ("publishdate", "pubdate", "published"))
-    prose = "\n".join(paragraph.text for paragraph in body.paragraphs)
+    reads = re.sub(r"[, ]", "", _first(fields, "reads", "views"))
     facts = Facts(
         title=title,
         is_titled=bool(stated),
@@ -69,29 +98,18 @@ def read_post_file(text: str, root: Path, name: str, *, in_vault: bool = False) 
         tags=list(tidy_tags(tags)),
         summary=shorten(one_line(outgoing(summary)), limits.SUMMARY_CHARS),
         url=one_line(outgoing(_first(fields, "url"))),
-        imported_from=one_line(_first(fields, "importedfrom")),
-        draft=is_draft(written),
-        unclear=one_line(_first(fields, UNCLEAR)),
-        private=one_line(private_sign(written, tags + " ".join(_LINE_OF_TAGS.findall(source)).split())),
-        opts_in=is_listed(_first(fields, "publish", "dgpublish", "public"), "cells", "yes"),
-        page=_is_page(fields) or ("listing" in fields and not written_date),
-        empty=not (source.strip() or stated or written_date),
-        drafts_below=bool(is_draft(cascade)),
-        private_below=bool(private_sign(cascade, [])),
+        reads=int(reads) if re.fullmatch(r"\d{1,12}", reads) else None,
+        mark=marks.strongest(found),
+        keys=" ".join(key for key, value in marks.flattened(written) if value not in marks.BLANK),
+        opts_in=marks.says_published(written),
+        is_page=_is_page(fields) or ("listing" in fields and not written_date),
+        is_empty=not (source.strip() or stated or written_date or any(found)),
         goes_live=max(filter(None, publish_dates), default=None),
         expires=parse_date(_first(fields, "expirydate", "unpublishdate")),
-        stub=None if _first(fields, "link", "externalurl") else stub_sign(title, body),
-        promises=promises_in(body.paragraphs),
         fingerprint=hashlib.sha256(prose.encode("utf-8")).hexdigest()[:16] if prose else "",
+        promises=tuple(promises_in(paragraphs)),
     )
     return facts, prose
-
-
-def _title_from(path: PurePosixPath) -> str:
-    is_a_bundle = path.name.lower().startswith(("index.", "readme.")) and path.parent.name
-    stem = path.parent.name if is_a_bundle else path.stem
-    prefix = _DATE_PREFIX.match(stem)
-    return (stem[prefix.end() :] if prefix else "") or stem
 
 
 def _date(path: PurePosixPath, fields: Fields) -> str:
@@ -105,94 +123,37 @@ def _date(path: PurePosixPath, fields: Fields) -> str:
     return next(filter(parse_date, [*written, *by_other_names]), written[0] if written else "")
 
 
-def _all_tags(fields: Fields, is_jekyll: bool) -> list[str]:
+def _tags(fields: Fields, is_jekyll: bool) -> list[str]:
+    if isinstance(taxonomies := fields.get("taxonomies"), dict):
+        fields = taxonomies | fields  # Zola
     tags: list[str] = []
     for key in ("tags", "tag", "标签", "categories", "category", "分类"):
         value = fields.get(key)
         if isinstance(value, list):  # Hexo nests a category's path one level deep
             for item in value[:100]:
                 tags += map(_scalar, item[:100] if isinstance(item, list) else [item])
-        else:
-            listed = [tag.strip("\"'") for tag in split_tags(_scalar(value).strip("[]"))]
+        elif value:
+            listed = list(split_tags(_scalar(value)))
             tags += listed[0].split() if is_jekyll and key.endswith("s") and len(listed) == 1 else listed
-    return [tag for tag in tags if tag.lower() not in _NOTHING]
+    return [tag for tag in tags if tag.lower() not in marks.BLANK]
 
 
 def _is_jekyll_post(root: Path, path: PurePosixPath, fields: Fields) -> bool:
+    """Only Jekyll separates tags with spaces."""
     folders = (*root.parts[-2:], *path.parts[:-1])
     is_in_place = "source" not in folders and ("_posts" in folders or fields.get("layout") == "post")
     return is_in_place and _DATE_PREFIX.match(path.name) is not None
 
 
 def _is_page(fields: Fields) -> bool:
-    kinds = {_scalar(fields.get(key)).lower() for key in ("layout", "type")}
-    return (
-        bool(kinds & {"page", "home", "about", "tags", "categories", "archives", "friends", "404"})
-        or is_listed(_first(fields, "home", "ispage"), "cells", "yes")
-        or is_no(fields.get("article"))
-    )
-
-
-def _cascade(fields: Fields) -> Fields:
-    """What a Hugo section hands down to all its posts. A rule with a target is for only some of them."""
-    cascade = fields.get("cascade")
-    rules = [rule for rule in (cascade if isinstance(cascade, list) else [cascade]) if isinstance(rule, dict)]
-    return {k: v for rule in rules if not {"target", "_target"} & rule.keys() for k, v in rule.items()}
-
-
-# What keeps a post's text at home. In doubt, it stays.
-
-_PRIVATE_FIELD = re.compile(
-    r"passw|private|hidden|^hide$|secret|confidential|encrypt|protect|unlisted|paywall|密码|密碼"
-)
-_PRIVATE_VALUES = ("private", "hidden", "unlisted", "protected", "members", "paid", "私密", "私人", "不公开")
-PRIVATE_NAMES = (*_PRIVATE_VALUES, "secret", "draft", "草稿")  # of a tag or a folder
-
-
-def is_draft(fields: Fields) -> bool | None:
-    says: bool | None = None
-    for key, value in at_any_depth(fields):
-        text = _scalar(value).lower()
-        is_flag = key in names_of("is_draft") and text not in _NOTHING
-        is_unpublished = is_listed(text, "cells", "unpublished") and text not in _PRIVATE_VALUES
-        if (
-            (is_flag and not is_no(text))
-            or (key in (*names_of("is_published"), "dgpublish") and is_no(text))
-            or (key in names_of("status") and is_unpublished)
-        ):
-            return True
-        says = False if is_flag else says
-    return says
-
-
-def private_sign(fields: Fields, tags: list[str]) -> str:
-    for key, value in at_any_depth(fields | {"cover": None}):  # a `hidden` there is about the picture
-        text = str(value).strip().lower()
-        # A theme's `hiddenFromHomePage` and `hideToc` are about layout.
-        sounds_private = _PRIVATE_FIELD.search(key) and not key.startswith("hiddenfrom")
-        # A password of 0 or "no" is still a password.
-        is_off = text in (*_NOTHING, "false") or (is_no(text) and not re.search("passw|密[码碼]", key))
-        # A blog's `audience` may be only whom a post is meant for, such as beginners.
-        limits_readers = key in names_of("audience") and not key.startswith("audience") and _scalar(value)
-        is_for_everyone = text in _NOTHING or is_listed(text, "cells", "everyone", "yes", "published")
-        if (
-            ((sounds_private or key in names_of("is_private")) and not is_off)
-            or (key in names_of("is_public") and is_no(text))
-            or (
-                key in (*names_of("audience"), *names_of("status")) and text in (*_PRIVATE_VALUES, "password")
-            )
-            or (limits_readers and not is_for_everyone)
-        ):
-            return key
-    return next((tag for tag in tags if tag.lower().strip("#").partition("/")[0] in PRIVATE_NAMES), "")
-
-
-def is_no(value: Any) -> bool:
-    return _scalar(value).lower() == "off" or is_listed(_scalar(value), "cells", "no")
+    kinds = {_first(fields, key).lower() for key in ("layout", "type")}
+    says_so = marks.is_yes(_first(fields, "home", "ispage")) or marks.is_no(_first(fields, "article"))
+    return says_so or bool(kinds & _PAGE_LAYOUTS)
 
 
 def _first(fields: Fields, *names: str) -> str:
-    return next((text for name in names if (text := _scalar(fields.get(name))).lower() not in _NOTHING), "")
+    texts = (_scalar(fields[name]) for name in names if name in fields)
+    return next((text for text in texts if text.lower() not in marks.BLANK), "")
 
 
 def _scalar(value: Any) -> str:

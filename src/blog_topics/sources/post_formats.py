@@ -3,40 +3,54 @@
 A reader is given a file's text and name. It returns the fields (title, date, tags…) and the body as Markdown.
 """
 
-import html
 import re
 from collections.abc import Callable
 
 from blog_topics.errors import Problem
 from blog_topics.sources import front_matter
-from blog_topics.sources.fields import is_listed, names_of, plain_name
-from blog_topics.sources.front_matter import Fields
+from blog_topics.sources.front_matter import Fields, collect
 from blog_topics.text import limits
-from blog_topics.text.plain import HAN
+from blog_topics.text.plain import HAN, escape_markdown
+
+_LOGSEQ_HEAD = re.compile(r"\s*+(?:[ -]*[\w-]+:: .*\n?)+")
+_NOTION_HEAD = re.compile(r"(# .*\n\n)((?:.+: .*\n?)+)")
+_PELICAN_HEAD = re.compile(r"\s*+(?:[A-Za-z][\w-]*:.*\n?(?: {4}.*\n?)*)+")
+_ORG_HEAD = re.compile(r"(?is)(?:\s|:PROPERTIES:.*?:END:|# [^\n]*|#\+(?!begin_)[\w\[\]]+:[^\n]*)*+")
 
 
 def read_markdown(text: str, name: str) -> tuple[Fields, str]:
+    if logseq := _LOGSEQ_HEAD.match(text):
+        return collect(re.findall(r"([\w-]+):: (.*)", logseq[0])), text[logseq.end() :]
     # Notion ends a page's name with its id, and lists its properties under its title.
-    if re.search(r"[0-9a-f]{32}\.md$", name) and (page := re.match(r"(# .*\n\n)((?:.+: .*\n?)+)", text)):
-        properties = re.findall(r"(?m)^(.+?): (.*)", page[2])
-        statuses = [value for key, value in properties if plain_name(key) in names_of("status")]
-        properties += [("draft", "true") for value in statuses if not is_listed(value, "cells", "published")]
-        return front_matter.collect(properties), page[1] + text[page.end() :]
+    if re.search(r"[0-9a-f]{32}\.md$", name) and (notion := _NOTION_HEAD.match(text)):
+        return collect(re.findall(r"(?m)^(.+?): (.*)", notion[2])), notion[1] + text[notion.end() :]
     return front_matter.split(text, name)
+
+
+def split_pelican(text: str) -> tuple[Fields, str]:
+    """Pelican's head is the first lines, with no fence. Elsewhere, such lines are usually prose."""
+    head = _PELICAN_HEAD.match(text)
+    pairs = re.findall(r"(?m)^([\w-]+):[ \t]*(.*)", head[0]) if head else []
+    return collect(pairs), text[head.end() if head else 0 :]
 
 
 def read_djot(text: str, name: str) -> tuple[Fields, str]:
     fields, body = front_matter.split(text, name)
-    # What Markdown lacks: {% comments %}, {.attributes}, and the ::: around a division.
-    return fields, re.sub(r"(?m)\{(?:[.#][\w-]+ *)*%[^}]*\}?|\{(?:[.#][\w-]+ *)+\}|^:::.*", "", body)
+    # What Markdown lacks: {% comments %} and {.attributes}.
+    return fields, re.sub(r"\{(?:[.#][\w-]+ *)*%[^}]*\}?|\{(?:[.#][\w-]+ *)+\}", "", body)
 
 
 def read_org(text: str, name: str) -> tuple[Fields, str]:
     fields, body = front_matter.split(text, name)
-    body = re.sub(r"(?m)^[ \t]*# .*", "", body)
+    head = _ORG_HEAD.findall(body)[0]
+    # Org repeats a keyword such as OPTIONS to go on with it.
+    own = {key.lower(): value.strip() for key, value in re.findall(r"#\+(\w+)(?:\[\])?:(.*)", head)}
+    own["tags"] = re.findall(r"[^\s:,]+", f"{own.get('tags', '')} {own.get('filetags', '')}")
+    own["date"] = re.sub(r"[<\[](\S+).*", r"\1", own.get("date", ""))  # out of <2024-03-01 Fri>
+    body = re.sub(r"(?m)^[ \t]*[#:] .*", "", body.removeprefix(head))  # comments and lines of code
     # A section that is not exported reaches to the next heading of its level.
     body = re.sub(r"(?ms)^(\*+) (?:COMMENT\b|[^\n]*:noexport:).*?(?=^(?!\1\*)\*+ |\Z)", "", body)
-    return fields, re.sub(r"(?m)^\*+(?= )", "##", body)
+    return own | fields, re.sub(r"(?m)^\*+(?= )", "##", body)
 
 
 def read_html(text: str, name: str) -> tuple[Fields, str]:
@@ -58,6 +72,8 @@ def read_rst(text: str, name: str) -> tuple[Fields, str]:
 
     has_overline = re.match(r"\s*[-+]{4}", text)
     fields, body = ({}, text) if has_overline else front_matter.split(text, name)
+    if not fields:
+        fields, body = split_pelican(body)  # rstblog has such a head, above the title
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = 5  # above the gravest, so it neither prints nor stops
@@ -68,23 +84,21 @@ def read_rst(text: str, name: str) -> tuple[Fields, str]:
     except RecursionError:
         raise Problem("too_deep", file=name, limit=limits.NESTING) from None
 
-    pairs, waiting = list(fields.items()), document.children[::-1]
+    pairs, waiting = list(fields.items()), [(node, "") for node in document.children[::-1]]
     blocks: list[str] = []
     while waiting:
-        node = waiting.pop()
-        is_head = all(block.startswith(("# ", "```")) for block in blocks[:10])
+        node, sign = waiting.pop()
+        is_head = all(block.startswith("# ") for block in blocks[:10])
         if isinstance(node, nodes.field) and is_head:
             pairs.append((node[0].astext(), node[1].astext()))
         elif isinstance(node, nodes.comment) and is_head:  # where Nikola keeps its fields
             pairs += re.findall(r"^(\w+): (.*)", node.astext())
-        elif isinstance(node, nodes.FixedTextElement | nodes.image | nodes.system_message):
-            blocks.append("```\n```")  # not prose, but it shows that the post is not empty
         elif isinstance(node, nodes.title | nodes.paragraph | nodes.line | nodes.term):
-            words = html.escape(" ".join(node.astext().split()), quote=False)
-            blocks.append(f"# {words}" if isinstance(node, nodes.title) else words)
-        else:
-            waiting += node.children[::-1]
-    return front_matter.collect(pairs), "\n\n".join(blocks)
+            blocks.append(("# " if isinstance(node, nodes.title) else sign) + escape_markdown(node.astext()))
+        elif not isinstance(node, nodes.FixedTextElement | nodes.system_message):
+            sign = "> " if isinstance(node, nodes.block_quote) else sign
+            waiting += [(child, sign) for child in node.children[::-1]]
+    return collect(pairs), "\n\n".join(blocks)
 
 
 READERS: dict[str, Callable[[str, str], tuple[Fields, str]]] = {

@@ -1,16 +1,14 @@
-"""Signs in a post that there is more to write. The wording is in resources/words/promises.toml."""
+"""Sentences that promise a later post. The wording is in resources/words/promises.toml."""
 
 import re
 from functools import cache
 from itertools import zip_longest
-from typing import NamedTuple
 
 from blog_topics import resources
-from blog_topics.sources.prose import Body, Paragraph
-from blog_topics.text.plain import is_chinese
+from blog_topics.models import Promise
+from blog_topics.sources.prose import Paragraph
 from blog_topics.text.sentences import clip_start, sentences, size_of
 
-_ALMOST_NOTHING = 40
 _LONGEST_SENTENCE = 200
 _SUBJECT_SIZES = range(1, 36)
 _QUOTE_SIZE = 130
@@ -19,44 +17,20 @@ _MOST_IN_A_POST = 10
 _CLAUSE_END = re.compile(r"[，。；！？）]|[,;)](?= )|$")
 
 
-class Promise(NamedTuple):
-    quote: str
-    subject: str  # empty where it cannot be told
-    is_next: bool  # it speaks of the very next post
-    links: list[str]
-
-
-def stub_sign(title: str, body: Body) -> str | None:
-    """None for a post that is whole, however short. A TODO in the middle of a long one is only a gap."""
-    if _find("unfinished_title", title):
-        return title
-    prose = [paragraph.text for paragraph in body.paragraphs if not paragraph.text.startswith("# ")]
-    if not prose:
-        return None if body.has_more else ""
-    is_tiny = size_of("".join(prose)) < _ALMOST_NOTHING
-    places = prose if is_tiny else [prose[0], prose[-1]]
-    signs = (text for text in places if _find("unfinished_remark" if is_tiny else "unfinished_line", text))
-    return next(signs, None)
-
-
 def promises_in(paragraphs: list[Paragraph]) -> list[Promise]:
     found: list[Promise] = []
     for paragraph, following in zip_longest(paragraphs, paragraphs[1:]):
-        if paragraph.text.startswith("# ") or not _hints().search(paragraph.text.lower()):
-            continue
-        # Chinese bloggers set their own asides as quotations. In English, those are borrowed words.
-        if paragraph.is_quoted and not is_chinese(paragraph.text):
+        # A quotation holds someone else's words.
+        if paragraph.text.startswith(("# ", "> ")) or not _hints().search(paragraph.text.lower()):
             continue
         lines = sentences(paragraph.text)
         for before, sentence in zip(["", *lines], lines, strict=False):
             if size_of(sentence) > _LONGEST_SENTENCE or not (cue := _find("promises", sentence)):
                 continue
-            if _find("look_alikes", sentence[: cue.end() + 12]) or (
-                not before and _find("unfinished_line", sentence)
-            ):
+            if _find("look_alikes", sentence[: cue.end() + 12]):
                 continue
             subject = _subject(sentence, cue.start()) or _first_listed(sentence, following)
-            links = [address for words, address in paragraph.links if words and words in sentence]
+            links = tuple(address for words, address in paragraph.links if words and words in sentence)
             said = sentence if subject else _with_lead_in(paragraph.text, before, sentence)
             # Of a long sentence, the part that leads up to the promise.
             end = len(said) - len(sentence) + (_CLAUSE_END.search(sentence, cue.end()) or cue).end()
@@ -83,7 +57,7 @@ def _subject(sentence: str, cue: int) -> str:
 
 def _first_listed(sentence: str, following: Paragraph | None) -> str:
     """After "Later posts will cover:", the subject is the first item of the list."""
-    if not (following and sentence.endswith((":", "："))) or following.text.startswith("# "):
+    if not (following and sentence.endswith((":", "："))) or following.text.startswith(("# ", "> ")):
         return ""
     return following.text.rstrip(".。;；") if size_of(following.text) in _SUBJECT_SIZES else ""
 

@@ -1,10 +1,9 @@
-"""Each generator's ways, which `import` and `link` must read alike."""
-
-from pathlib import Path
+"""Each generator's ways of laying out a site and of writing a post."""
 
 import pytest
 
 from conftest import post
+from folders import SAMPLES, open_folder, read_site, titles
 
 DAY = "2024-01-05"
 SITES = {
@@ -19,9 +18,9 @@ SITES = {
         "themes/x/exampleSite/content/a.md": post("Theme", day=DAY),
         "content/posts/later.md": post("Future", day="2099-01-01"),
         "content/posts/old.md": post("Expired", day=DAY, expiryDate="2024-06-01"),
-        "content/posts/wip/_index.md": "---\ntitle: WIP\ncascade:\n  draft: true\n---",
-        "content/posts/wip/a.md": post("Inherits", day=DAY),
-        "content/posts/wip/b.md": post("Opts out", day=DAY, draft="false"),
+        "content/posts/more/_index.md": "---\ntitle: WIP\ncascade:\n  draft: true\n---",
+        "content/posts/more/a.md": post("Inherits", day=DAY),
+        "content/posts/more/b.md": post("Opts out", day=DAY, draft="false"),
         "content/posts/kiln/index.md": post("Kiln", day="0001-01-01"),
         "content/posts/kiln/more/appendix.md": post("Cone chart", day=DAY),
         "content/posts/wheel.org": "#+title: Wheel\n#+date: <2024-01-05 Fri>\n#+tags[]: clay craft\n\nText.",
@@ -42,8 +41,8 @@ SITES = {
     "zola": {
         "zola.toml": "",
         "content/blog/a.md": f'+++\ntitle = "Zola"\ndate = {DAY}\n+++\nText.',
-        "content/wip/_index.md": "+++\ndraft = true\n+++",
-        "content/wip/b.md": '+++\ntitle = "Hidden"\n+++\nText.',
+        "content/more/_index.md": "+++\ndraft = true\n+++",
+        "content/more/b.md": '+++\ntitle = "Hidden"\n+++\nText.',
     },
     "astro": {
         "astro.config.ts": "",
@@ -75,55 +74,48 @@ EXPECTED = {
 }
 
 
-def published(blog):
-    return sorted((entry["title"], entry["date"], entry["tags"]) for entry in blog.json("published").json)
+def published(folder):
+    return sorted((entry.title, entry.date, list(entry.tags)) for entry in folder.posts)
 
 
-@pytest.mark.parametrize("command", ["import", "link"])
 @pytest.mark.parametrize("name", SITES)
-def test_a_site(blog, tmp_path, name, command):
-    for path, text in SITES[name].items():
-        blog.write(f"../site/{path}", text)
-    blog.run(command, tmp_path / "site", "--yes")
-    assert published(blog) == EXPECTED[name]
+def test_a_site(blog, name):
+    folder = read_site(blog, SITES[name])
+    assert (published(folder), folder.unreadable) == (EXPECTED[name], {})
 
 
-def test_a_posts_folder_finds_the_drafts_beside_it(blog, tmp_path):
-    for path, text in SITES["jekyll"].items():
-        blog.write(f"../site/{path}", text)
-    blog.run("link", tmp_path / "site" / "_posts")
-    assert [(lead["text"], lead["path"]) for lead in blog.json("leads").json] == [
-        ("Crusts", "../_drafts/b.md")
-    ]
+def test_a_posts_folder_finds_the_drafts_beside_it(blog):
+    (draft,) = read_site(blog, SITES["jekyll"], "_posts").drafts
+    assert (draft.title, draft.path) == ("Crusts", "../_drafts/b.md")
 
 
 @pytest.mark.parametrize("field", ["subtitle", "description", "summary"])
 def test_a_post_has_its_summary_and_text(blog, field):
-    blog.link({"a.md": post("Title", "The text.", **{field: "In short"})})
-    (found,) = blog.assistant.published()
-    assert (found.summary, found.text, found.draft) == ("In short", "The text.", False)
+    (found,) = read_site(blog, {"a.md": post("Title", "The text.", **{field: "In short"})}).posts
+    assert (found.summary, found.text) == ("In short", "The text.")
+
+
+@pytest.mark.parametrize(
+    ("line", "reads"),
+    [("reads: 1200", 1200), ("views: '1,200'", 1200), ("reads: 0", 0), ("views: true", None), ("a: 1", None)],
+)
+def test_reads(blog, line, reads):
+    assert read_site(blog, {"a.md": f"---\n{line}\n---\nText."}).posts[0].reads == reads
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [
-        ("+++\n" + "a." * 50_000 + "b = 1\n+++\n", "嵌套"),
-        ("+++\n[" + "a." * 50_000 + "b]\n+++\n", "嵌套"),
-        ("---\ntitle: Long\nnote: " + "x" * 300_000 + "\n---\n", "256 KB"),
-        (post("长" * 501), "500"),
-    ],
-    ids=range(4),
+    [("---\ntitle: Long\nnote: " + "x" * 300_000 + "\n---\n", "256 KB"), (post("长" * 501), "500")],
+    ids=range(2),
 )
 def test_front_matter_past_a_limit_is_reported(blog, text, reason):
-    blog.link({"good.md": post("Good"), "bad.md": text})
-    (skipped,) = blog.json("link").json["skipped"]
-    assert (skipped["source"], reason in skipped["reason"]) == ("bad.md", True)
+    (skipped,) = read_site(blog, {"good.md": post("Good"), "bad.md": text}).skipped()
+    assert (skipped.source, reason in skipped.reason) == ("bad.md", True)
 
 
 MUG = ("Glazing a mug", "2026-03-01", [])
 
 
-@pytest.mark.parametrize("command", ["import", "link"])
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -135,42 +127,37 @@ MUG = ("Glazing a mug", "2026-03-01", [])
         ),
     ],
 )
-def test_a_sample_site(blog, name, expected, command):
-    blog.run(command, Path(__file__).parent.parent / "samples" / "sites" / name, "--yes")
-    assert published(blog) == expected
+def test_a_sample_site(blog, name, expected):
+    assert published(open_folder(blog, SAMPLES / "sites" / name)) == expected
 
 
-def test_files_of_a_kind_that_is_not_read_are_counted_and_named(blog):
+def test_files_of_a_kind_that_is_not_read_are_counted(blog):
     files = {"a.adoc": "= A", "b.adoc": "= B", "c.png": "", "notes.txt": "Not a post beside the others."}
-    blog.link(files | {"a.md": post("A")})
-    assert blog.json("link").json["unread"] == {".adoc": 2, ".txt": 1}
-    assert ".adoc" in blog.assistant.folder.status().lines()[-1]
-    assert ".docx" in blog.run("link", blog.write("../other/a.docx", "x").parent).err
+    assert read_site(blog, files | {"a.md": post("A")}).unread_kinds() == {".adoc": 2, ".txt": 1}
 
 
 def test_articles_saved_by_notepad_have_their_text_and_promises(blog):
     text = (
         "　　今年孩子收了三千块压岁钱，我们带他去银行开了一个户头。\r\n    下一篇讲怎么给零花钱定规矩。\r\n"
     )
-    blog.link({"压岁钱.txt": text.encode("gbk"), "README.md": "# 说明"})
-    assert blog.assistant.published()[0].text.splitlines() == text.split()
-    assert [lead["kind"] for lead in blog.json("leads").json] == ["promise"]
+    (found,) = read_site(blog, {"压岁钱.txt": text.encode("gbk"), "README.md": "# 说明"}).posts
+    assert (found.text.splitlines(), len(found.promises)) == (text.split(), 1)
 
 
 @pytest.mark.parametrize("linked", ["", "source/_posts"])
 @pytest.mark.parametrize(("settings", "posts"), [("title: A", 2), ("future: true", 2), ("future: false", 1)])
 def test_hexo_publishes_a_post_dated_in_the_future(blog, linked, settings, posts):
-    blog.write("../site/source/_posts/a.md", post("Now", day=DAY))
-    blog.write("../site/source/_posts/b.md", post("Later", day="2099-01-01"))
-    site = blog.write("../site/_config.yml", settings).parent
-    assert blog.json("link", site / linked).json["posts"] == posts
+    files = {
+        "source/_posts/a.md": post("Now", day=DAY),
+        "source/_posts/b.md": post("Later", day="2099-01-01"),
+    }
+    assert len(read_site(blog, files | {"_config.yml": settings}, linked).posts) == posts
 
 
 def test_outside_a_vault_an_unclosed_double_percent_is_text(blog):
-    blog.link({"a.md": post("Timing", "Start a cell with\n\n%%time\n\nand it is timed.")})
-    assert "it is timed" in blog.assistant.published()[0].text
-    blog.write("../.obsidian/app.json", "{}")
-    assert "it is timed" not in blog.assistant.published()[0].text
+    files = {"a.md": post("Timing", "Start a cell with\n\n%%time\n\nand it is timed.")}
+    assert "it is timed" in read_site(blog, files).posts[0].text
+    assert "it is timed" not in read_site(blog, {"../.obsidian/app.json": "{}"}).posts[0].text
 
 
 @pytest.mark.parametrize(
@@ -182,11 +169,34 @@ def test_outside_a_vault_an_unclosed_double_percent_is_text(blog):
     ],
 )
 def test_a_colon_below_an_unfenced_head_makes_no_field(blog, name, text):
-    blog.link({name: text})
-    (found,) = blog.assistant.published()
+    (found,) = read_site(blog, {name: text}).posts
     assert (found.title, found.text.splitlines()[0]) == ("Rye: a vision", "Note: two lines.")
 
 
-def test_a_search_of_the_text_ignores_case_in_any_alphabet(blog):
-    blog.link({"a.md": post("Herbst", "Die Äpfel sind reif."), "b.md": post("Winter")})
-    assert [entry["title"] for entry in blog.json("published", "äpfel", "--text").json] == ["Herbst"]
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "原文链接：/p/1.html\n先看一个例子：\n```\nclass Lamp {\nprivate:\n    int watts;\n};\n```",
+        "Title: Dune\nStatus: half read",
+        "Note: this is old\n---",
+        "---\n\nBetween two rules.\n\n---",
+    ],
+)
+def test_prose_that_looks_like_a_head_is_prose(blog, opening):
+    (found,) = read_site(blog, {"封装.md": f"{opening}\n\n正文。"}).posts
+    assert (found.title, found.mark, len(found.text.splitlines())) == ("封装", "", 2)
+
+
+def test_posts_with_one_title_stay_apart(blog):
+    files = {f"{day}.md": post("Weekly notes", f"Week {day}.") for day in (1, 2, 3)}
+    posts = read_site(blog, files).posts
+    assert [entry.text for entry in posts] == ["Week 1.", "Week 2.", "Week 3."]
+    assert len({entry.id for entry in posts}) == len({entry.fingerprint for entry in posts}) == 3
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [("前言", "刷机记"), ("一、准备", "刷机记"), ("Introduction", "刷机记"), ("1.0 发布了", "1.0 发布了")],
+)
+def test_the_heading_of_a_first_section_is_no_title(blog, heading, title):
+    assert titles(read_site(blog, {"刷机记.md": f"# {heading}\n正文。"}).posts) == [title]
