@@ -129,6 +129,7 @@ def test_any_body_gives_passages_that_lose_no_word(source):
         '{{< encrypt "pw" >}}UNSENT{{< /encrypt >}}',
         "{% hide %}\nUNSENT\n{% endhide %}",
         "[hide]UNSENT[/hide]",
+        "{% code lang:c %}\nUNSENT\n{% endcode %}",
         "> [!private] UNSENT\n>\n> > UNSENT\n>\n> UNSENT",
         "::: {.content-hidden}\n\n::: tip\nUNSENT\n:::\n\nUNSENT\n\n:::",
         '<div class="a members-only"><div>UNSENT</div>\n\nUNSENT\n\n</div>',

@@ -11,7 +11,6 @@ from blog_topics.sources.defaults import Default, read_defaults
 from blog_topics.sources.entries import Skipped
 from blog_topics.sources.folder import walk
 from blog_topics.sources.layout import Layout
-from blog_topics.sources.marks import Mark
 from blog_topics.sources.post_file import Facts, read_post_file
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode, is_utf8
@@ -112,9 +111,10 @@ class Folder:
             site, stamps = now, self._listing.settings
             saved = [default for path in sorted(stamps) for default in read_defaults(Path(path))]
             self._index.note(self._id(""), [site, stamps, saved], folder=self.link.path)
-        defaults = [Default(*scope, mark and Mark(*mark), tag) for *scope, mark, tag in saved]
+        defaults = [Default.from_json(default) for default in saved]
         self._facts = dict(sorted(files.items()))
-        self._verdicts = Layout(self._facts, *site, defaults).verdicts(date.today())
+        root, top_level, dialect = site
+        self._verdicts = Layout(self._facts, root, top_level, dialect, defaults).verdicts(date.today())
 
     def _read_changed(self, names: set[str], known: dict[str, tuple[str, Facts]]) -> dict[str, Facts]:
         way = f"{self._listing.dialect} {self.link.encoding}"

@@ -24,6 +24,11 @@ class Default(NamedTuple):
     mark: Mark | None  # None where it lifts the mark of a wider default
     tag: str = ""  # it is only for posts with this tag
 
+    @classmethod
+    def from_json(cls, saved: list[Any]) -> "Default":
+        default = cls._make(saved)
+        return default._replace(mark=default.mark and Mark(*default.mark))
+
     def reaches(self, path: str, tags: list[str]) -> bool:
         if not path.startswith(self.folder) or (self.tag and self.tag not in map(str.lower, tags)):
             return False

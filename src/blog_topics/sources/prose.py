@@ -29,7 +29,7 @@ _BLOCK_ENDS = {
     "division": r":::+ *$|(?P<nested>:::+)",
     "bbcode": r"\[/NAME\]",
 }
-_NOT_PROSE = {"pre", "script", "style", "svg", "comment", "highlight", "codeblock", "mermaid"}
+_NOT_PROSE = {"pre", "script", "style", "svg", "comment", "highlight", "code", "codeblock", "mermaid"}
 _QUOTATION = re.compile(
     r"(?:<|\{% *|\{\{[<%] *|#\+begin_)(?:block)?quote\b(?:[^\n>}]*[>}]+)?(.*?)"
     r"(?:(?:</|\{% *end|\{\{[<%] */|#\+end_)(?:block)?quote[ %>}]*|(?P<unclosed>\Z))",
@@ -105,8 +105,11 @@ def _without_hidden(text: str, in_vault: bool) -> str:
         position = opener.end()
         if ending := _ending(opener):
             end = _end_of(ending, text, position)
-            # In prose, "[draft]" is only a word. Outside Obsidian, so is "%%time".
-            if end or not (opener["bbcode"] or (ending == "%%" and not in_vault)):
+            # Such as "[draft]", {{< code file="a" >}} and, outside Obsidian, %%time.
+            may_stand_alone = (
+                opener["bbcode"] or opener["hugo"] == "code" or (ending == "%%" and not in_vault)
+            )
+            if end or not may_stand_alone:
                 kept.append(text[start : opener.start()])
                 start = position = end or len(text)
     return "".join([*kept, text[start:]]).replace("\n\n-->", "")
