@@ -1,6 +1,6 @@
 """Markdown as people keep it by hand: which lines of a list are entries, and the words inside each.
 
-markdown-it finds the headings, code, tables and links. Beyond Markdown, a plain line is an entry of its own,
+markdown-it finds the headings, code and links. Beyond Markdown, a plain line is an entry of its own,
 and `1、` or `•` starts an item.
 """
 
@@ -32,7 +32,9 @@ _MARKER = re.compile(
 )
 _NOT_A_MARKER = re.compile(r"(?:19|20)\d\d\D|\d+[.．]\d")  # "2024. A year in review", "3.5 倍速"
 _RULE = re.compile(r"(?:[-*_=] *){3,}")
-_MAY_SHAPE_A_BLOCK = re.compile(r"\s|$|#|```|~~~|[-=|:\s]+$")
+# markdown-it would see no table where the blogger has added a column to the header but not to this line.
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
+_MAY_SHAPE_A_BLOCK = re.compile(r"\s|#|```|~~~|---|===")
 # Headings to a person, though not to Markdown: "##八月" anywhere, and above a list "**八月**" or "garden:".
 _LOOSE_HEADING = re.compile(r"[#＃]{2,6}\s*(.*)|[#＃](\s.*|[^\x00-\x7f]+)|(\d{4} ?年(?: ?\d\d? ?月)?)")
 _LABEL = re.compile(r"\*\*([^*]+)\*\*[:：]?|(.{1,40})[:：]|((?:19|20)\d\d)")
@@ -74,14 +76,14 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to load
 
     # With no emphasis, code spans or HTML, titles such as `__init__`, `a*b*c` and `<video>` stay whole.
-    blocks = ["code", "fence", "heading", "hr", "lheading", "list", "table"]
+    blocks = ["code", "fence", "heading", "hr", "lheading", "list"]
     return MarkdownIt("zero").enable([*blocks, "entity", "escape", "image", "link"])
 
 
 def entry_lines(text: str, complain: Complain) -> list[Line]:
     """The items, plain lines and table rows, each with the headings above it."""
     lines = visible_lines(text, complain)
-    hidden, found_headings, header_rows = _blocks(lines, complain)
+    hidden, found_headings = _blocks(lines, complain)
     entries: list[Line] = []
     by_level: dict[int, str] = {}
     headings: tuple[str, ...] = ()
@@ -89,9 +91,10 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
     count = 0
     for index, raw in enumerate(lines):
         content = raw.strip()
-        if index in hidden:
+        if index in hidden or ("|" in content and _TABLE_RULE.fullmatch(content)):
             continue
-        indent = len(raw[: raw.find(content)].replace("\u3000", "  ").expandtabs(4))
+        margin = raw[: raw.find(content)]
+        indent = len(margin.replace("\u3000", "  ").expandtabs(4)) if margin else 0
         item = _MARKER.match(content)
         if not content or content[0] == ">" or _RULE.fullmatch(content):
             header = None
@@ -103,8 +106,8 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
                 [heading]
             )
             headings, header = tuple(by_level.values()), None
-        elif index in header_rows:
-            header = tuple(table_cells(content))
+        elif "|" in content and _TABLE_RULE.fullmatch("".join(lines[index + 1 : index + 2])):
+            header = table_cells(content)
         elif "|" in content and (header or content[0] == content[-1] == "|"):
             entries.append(Line(index + 1, index + 1, content, "", indent, headings, header or ()))
         else:
@@ -139,14 +142,16 @@ def visible_lines(text: str, complain: Complain) -> list[str]:
     return lines
 
 
-def _blocks(lines: list[str], complain: Complain) -> tuple[set[int], dict[int, tuple[int, str]], set[int]]:
-    """By index: the lines that are no entries, the headings with their levels, and tables' header rows."""
+def _blocks(lines: list[str], complain: Complain) -> tuple[set[int], dict[int, tuple[int, str]]]:
+    """By index: the lines of code, and the headings with their levels."""
     # The middle of a run of entries shapes nothing, and markdown-it takes seconds over 100,000 of them.
-    shaping = [index for index, line in enumerate(lines) if _MAY_SHAPE_A_BLOCK.match(line)]
-    shown = sorted({0, *(index + step for index in shaping for step in (-1, 0, 1))} - {-1, len(lines)})
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    shaping = [place for place, index in enumerate(filled) if _MAY_SHAPE_A_BLOCK.match(lines[index])]
+    near = {index for place in shaping for index in filled[max(place - 1, 0) : place + 2]}
+    shown = sorted(near | {index - 1 for index in near if index})
     tokens = _parser().parse("".join(_as_markdown(lines[index]) + "\n" for index in shown))
     hidden: set[int] = set()
-    headings, header_rows = {}, set()
+    headings = {}
     for position, token in enumerate(tokens):
         if not token.map:
             continue
@@ -162,16 +167,13 @@ def _blocks(lines: list[str], complain: Complain) -> tuple[set[int], dict[int, t
             hidden.update(n for n in range(first, last + 1) if not _MARKER.match(lines[n].strip()))
         elif token.type == "heading_open" and last <= first + 1:  # a rule after several lines is only a rule
             headings[first] = int(token.tag[1]), tokens[position + 1].content
-        elif token.type == "table_open":
-            header_rows.add(first)
-            hidden.add(first + 1)
-    return hidden, headings, header_rows
+    return hidden, headings
 
 
 def _as_markdown(line: str) -> str:
     """Any item as a plain bullet, since only its place matters to the blocks around it."""
     content = line.lstrip()
-    is_item = _MARKER.match(content) and not re.fullmatch(r"[-*|:\s]+", content)
+    is_item = _MARKER.match(content) and not _RULE.fullmatch(content)
     return line.removesuffix(content) + "- item" if is_item else line
 
 
@@ -225,9 +227,10 @@ def _is_wide(character: str) -> bool:
 # Tables
 
 
-def table_cells(row: str) -> list[str]:
+@lru_cache(maxsize=1)  # a row is asked for each of its fields in turn
+def table_cells(row: str) -> tuple[str, ...]:
     inside = re.sub(r"^\||(?<!\\)\|$", "", row.strip())
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", inside)]
+    return tuple(cell.strip() for cell in re.split(r"(?<!\\)\|", inside))
 
 
 @lru_cache(maxsize=256)
@@ -272,7 +275,9 @@ def _plain_name(name: str) -> str:
 
 _NO_TITLE = re.compile(r"[\d\s.#]*|https?://\S+")  # a row's number or address
 _LINK = re.compile(r"(?<!\\)\]\((?:[^()]|\([^()]*+\))*+\)")
-_OTHER_LINK = re.compile(r"<a\s[^<>]*>([^<>]*)</a>|(?<!\\)\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+_OTHER_LINK = re.compile(
+    r"<a\s[^<>]*>(?:<img[^<>]*>)?([^<>]*)</a>|(?<!\\)\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]"
+)
 _LAYOUT = re.compile(r"(?:</?(?:img|p|div|table|tr|td|th|br|hr|details)\b[^<>]*>\s*|<summary>.*)+")
 _ADDRESS = re.compile(r"(?<![^\s：:(（])<?(?:https?://|www\.)\S+")
 _EMPHASISED = re.compile(r"(\*{1,3})([^*]+)\1|`([^`]+)`")

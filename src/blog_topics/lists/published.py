@@ -44,7 +44,7 @@ def parse_posts(text: str, complain: Complain, skip: Complain | None = None) -> 
     too, and `skip` hears of each line that is left out.
     """
     found = list(posts_by_line(text, complain, skip))
-    if skip and 2 * sum(len(posts) for line, posts in found if has_link(line.text)) > len(found):
+    if skip and sum(len(posts) * (1 if has_link(line.text) else -1) for line, posts in found) > 0:
         for line, posts in found:
             if posts and not posts[0].date and _is_prose(line):
                 skip(line.number, say("reason.prose"))
@@ -59,7 +59,12 @@ def posts_by_line(
     sections = {line.headings for line in lines}
     unwritten = {section for section in sections if any(means(name, "unwritten") for name in section)}
     says_published = {row.header for row in lines if row.header and means(cell(row, "status"), "published")}
-    for line, fields in _with_fields(lines):
+    closer_look = [line for line in lines if line.headings in unwritten or not _is_bare_title(line.text)]
+    fields_at = {line.number: fields for line, fields in _with_fields(closer_look)}
+    for line in lines:
+        if (fields := fields_at.get(line.number)) is None:
+            yield line, [Post(" ".join(line.text.split()), heading=line.heading)]
+            continue
         status = cell(line, "status") if line.header in says_published else ""
         is_planned = line.headings in unwritten and not fields.date
         # New posts are added at the end of the list as plain bullets, and must not be lost there.
@@ -93,6 +98,10 @@ def titles_to_check(text: str, complain: Complain) -> list[str]:
     return titles
 
 
+def _is_bare_title(text: str) -> bool:
+    return 0 < len(text) <= limits.TITLE_CHARS and not _MORE_THAN_A_TITLE.search(text)
+
+
 def _is_draft(line: Line) -> bool:
     if line.header:
         return means(cell(line, "status"), "unwritten", "not_yet") or means(cell(line, "is_draft"), "yes")
@@ -106,7 +115,7 @@ def _is_plain_bullet(line: Line) -> bool:
 def _is_prose(line: Line) -> bool:
     """In an index of links, the introduction, the author's details, the licence and chores are not posts."""
     is_chore = markdown.checkbox(line.text)[0] and not has_link(line.text)
-    is_entry = line.marker or line.header is not None or re.match(r"\**(?:\[|<a\s)", line.text)
+    is_entry = line.marker or line.header is not None or re.match(r"\**(?:\[|<a\s[^<>]*>[^<])", line.text)
     return bool(is_chore or not is_entry or _ABOUT_THE_BLOG.fullmatch(line.heading))
 
 
@@ -130,8 +139,6 @@ def _fields_of_row(row: Line) -> _Fields:
 
 def _fields_of_text(text: str) -> _Fields:
     """A bar separates fields only beside a date or before the reads, so `读书 | 活着` is one title."""
-    if not _MORE_THAN_A_TITLE.search(text):
-        return _Fields(text)
     _, text = markdown.checkbox(text)
     if (reads := _READS.search(text)) and not text.endswith("\\", 0, reads.start()):
         fields = _fields_of_text(text[: reads.start()].rstrip())
@@ -160,8 +167,6 @@ def _fields_of_text(text: str) -> _Fields:
 
 def _posts(line: Line, fields: _Fields, complain: Complain) -> list[Post]:
     """Several where the line holds several links, or a cell several lines."""
-    if 0 < len(line.text) <= limits.TITLE_CHARS and not _MORE_THAN_A_TITLE.search(line.text):
-        return [Post(" ".join(line.text.split()), heading=line.heading)]
     date = parse_date(fields.date) if fields.date else None
     if fields.date and not date:
         complain(line.number, say("reason.unclear_date", date=fields.date))
