@@ -35,6 +35,7 @@ def listing(tmp_path):
     [
         (f"- 甲 | {DAY} | x, y | 阅读 1234", Post("甲", DAY, ("x", "y"), reads=1234)),
         (f"- 甲｜{DAY}｜阅读：1.2万", Post("甲", DAY, reads=12_000)),
+        ("- A\xa0|\xa0Aug\xa020,\xa02026\xa0|\xa0reads\xa012", Post("A", DAY, reads=12)),
         ("- A | reads 1,234", Post("A", reads=1234)),
         ("1. [A](a.md) | Reads: 0", Post("A", reads=0)),
         ("- 读书 | 活着 | 阅读 10万+", Post("读书 | 活着", reads=100_000)),

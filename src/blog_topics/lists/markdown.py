@@ -121,7 +121,7 @@ def visible_lines(text: str, complain: Complain) -> list[str]:
     def blank(found: re.Match[str]) -> str:
         return "\n" * found[0].count("\n")
 
-    text = clean(unix_lines(text))
+    text = clean(unix_lines(text)).replace("\xa0", " ")
     if formatted := FORMATTED.match(text):
         complain(1, say("reason.not_plain_text"))
     if head := formatted or re.match(_FRONT_MATTER, text):

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 _MORE_THAN_A_TITLE = re.compile(r"[|｜\t\[【<*`\\&]|\d{4}|://|www\.")
 _FIELD_BREAK = re.compile(r"\\.|([|｜\t])")
 _COUNT = r"(\d{1,12}(?:[,，' ]\d{3}){0,3}(?:\.\d{1,3})?) ?([万萬wWkK]?)\+?"
-_READS = re.compile(rf"[|｜\t] *(?:阅读量?|閱讀|[Rr]eads)[:： ] *{_COUNT}(?=\s*\|?\s*(?:$|<!--|%%))")
+_READS = re.compile(
+    rf"[|｜\t][ \u3000]*(?:阅读量?|閱讀|[Rr]eads)[:： \u3000]+{_COUNT}(?=\s*\|?\s*(?:$|<!--|%%))"
+)
 _ABOUT_THE_BLOG = re.compile(r"(?i)\W*(?:(?:关于|联系|版权).{0,2}|友情链接|about(?: me)?|contact|licen[sc]e)")
 # Slow to compile, so left as text until a line has a year in it.
 _WRAPPED_DATE = rf"[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}"
