@@ -11,7 +11,6 @@ from urllib.parse import quote, urlsplit
 from urllib.request import Request, urlopen
 
 import pytest
-from openpyxl import Workbook
 from werkzeug.serving import BaseWSGIServer
 
 from blog_topics.reporter import Reporter
@@ -20,6 +19,7 @@ from blog_topics.web import app as serving
 from blog_topics.web.app import create_app
 from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED
 from conftest import Recorder, post
+from packing import workbook as make_workbook
 from scripted_server import NEW_TITLES, good_run, topics
 
 SECRET = "zucchini"
@@ -241,11 +241,7 @@ def zipped():
 
 
 def workbook():
-    book = Workbook()
-    for row in (["title", "date"], ["泡茶", "2026-01-02"]):
-        book.active.append(row)
-    book.save(data := io.BytesIO())
-    return data.getvalue()
+    return make_workbook(A=[["title", "date"], ["泡茶", "2026-01-02"]])
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from blog_topics.errors import Problem
 from blog_topics.lists.markdown import FORMATTED
 from blog_topics.models import Post
 from blog_topics.reporter import Reporter
+from blog_topics.sources import marks
 from blog_topics.sources.fields import tidy_tags
 from blog_topics.text import limits
 from blog_topics.text.dates import means_no_date, parse_date
@@ -125,7 +126,10 @@ class FoundPosts:
         self.warnings.append(one_line(say("label.pair", label=source, value=reason)))
 
     def _add_post(self, entry: Entry) -> None:
-        if entry.draft or entry.is_public is False or _PAYWALL.search(entry.text):
+        mark = marks.strongest([marks.in_tags(entry.tags), marks.in_title(entry.title)])
+        if mark and mark.is_draft and not entry.is_public:  # where it is public, so is its title
+            entry = replace(entry, draft=entry.draft or say("reason.draft"))
+        if mark or entry.draft or entry.is_public is False or _PAYWALL.search(entry.text):
             entry = replace(entry, is_public=False, text="", summary="")
         post = replace(
             entry,

@@ -1,88 +1,94 @@
-"""Read what a platform exports: one file, a folder or a zip. The source is only ever read.
+"""Read what the blogger brings: one file, a folder or a zip. The source is only ever read.
 
-To add a format, write a function that takes a `File` and yields an `Entry` for each post. Both are in
-posts.py, and `feeds.parse_xml` reads XML safely. Then put its line first in `FORMATS`. For example:
+To add a format, write a function that takes a `File` and yields an `Entry` for each post (both are in
+entries.py), and give it a line in `READERS`. For example:
 
     def read_titles(file: File) -> Items:
         for line in file.text.splitlines():
             yield Entry(file.name, title=line)
 
-    Format(read_titles, (".titles",)),
+    ".titles": read_titles,
 """
 
-import gzip
 import io
 import os
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import Path
+from typing import IO
 
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.lists import published
 from blog_topics.reporter import Reporter
-from blog_topics.sources import feed as feeds
-from blog_topics.sources import platforms
-from blog_topics.sources import table as tables
+from blog_topics.sources import archive, document, feed, page, platforms, table
+from blog_topics.sources.archive import Files
 from blog_topics.sources.entries import Entry, File, Item, Items, Skipped, UnclearColumns
-from blog_topics.sources.platforms import Files, ending_in
+from blog_topics.sources.platforms import ending_in
 from blog_topics.text import limits
 from blog_topics.text.messages import say
-from blog_topics.workspace import read_file, real_path
+from blog_topics.workspace import read_file
 
-_GZIP_MARK = b"\x1f\x8b"
-_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")  # the second is an empty zip
-# PDF, old Office, RAR, 7-Zip, and gzip inside gzip.
-_NOT_TEXT = (b"%PDF", b"\xd0\xcf\x11\xe0", b"Rar!\x1a", b"7z\xbc\xaf", _GZIP_MARK)
-_ABOUT_READERS = re.compile(r"(?i)subscriber|member|comment|email_list|follower|\.(?:opens|delivers)\.")
+# The formats that hold many posts. A web page or any other text is an article, or a list of titles.
+READERS: dict[str, Callable[[File], Items]] = {
+    ".xml": feed.read,
+    ".rss": feed.read,
+    ".atom": feed.read,
+    ".json": table.read_json,
+    ".jsonl": table.read_json,
+    ".csv": table.read_csv,
+    ".tsv": table.read_csv,
+    ".xlsx": table.read_workbook,
+    ".xls": table.read_workbook,
+}
+_WEB_PAGES = (".html", ".htm")
+# What people bring that is not read, by the message that says what to do instead.
+_NOT_READ = {
+    "pdf": (".pdf",),
+    "document": (".doc", ".wps", ".rtf", ".odt", ".pages", ".epub", ".pptx"),
+    "spreadsheet": (".et", ".ods", ".numbers"),
+    "web_archive": (".mht", ".mhtml", ".webarchive"),
+    "archive": (".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz"),
+    "database": (".sql", ".db", ".sqlite", ".wpress"),
+}
+_NOT_POSTS = re.compile(r"(?i)(?:^|/)(?:readme|license|robots|requirements)\.\w+$")
+_ABOUT_READERS = re.compile(r"(?i)(?:subscriber|member|comment|email_list|follower|\.opens|\.delivers)[^/]*$")
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:---|\+\+\+)")
-
-
-class Format(NamedTuple):
-    read: Callable[[File], Items]
-    endings: tuple[str, ...]
-    looks_like: Callable[[File], bool] = lambda file: False  # for a file with another ending
-
-
-# The first line that fits a file reads it. Any other text is a list of titles.
-FORMATS = (
-    Format(tables.read_workbook, (".xlsx",), lambda file: file.data.startswith(_ZIP_MARKS)),
-    Format(platforms.read_medium, (), platforms.is_medium),
-    Format(platforms.read_wechat_page, (), platforms.is_wechat_page),
-    Format(platforms.read_wechat_markdown, (), platforms.is_wechat_markdown),
-    Format(feeds.read, (".xml", ".rss", ".atom"), feeds.is_xml),
-    Format(tables.read_json, (".json", ".jsonl"), tables.is_json),
-    Format(tables.read_csv, (".csv", ".tsv"), tables.has_header),
-)
 
 
 def read(file: File) -> Items:
     """The posts in one file, of whatever format."""
-    if file.data.startswith(_GZIP_MARK):
-        file = replace(file, name=file.name.removesuffix(".gz"), data=_gunzip(file.data, file.name))
-    is_tar = file.data[257:263] in (b"ustar\x00", b"ustar ")
-    if file.data.startswith(_NOT_TEXT) or is_tar:
-        raise Problem("unknown_format", file=file.name)
-    if file.ending == ".xlsx" or file.data.startswith(_ZIP_MARKS):
-        # A workbook is a zip of XML files, and openpyxl knows nothing of the limits for either.
-        for part, read_part in _in_zip(io.BytesIO(file.data), file.name).items():
-            if not part.startswith("xl/media/") and b"<!ENTITY" in read_part():
-                raise Problem("xml_entities", file=file.name)
-    for form in FORMATS:
-        if file.ending in form.endings or form.looks_like(file):
-            return form.read(file)
-    if file.ending in (".html", ".htm"):
-        raise Problem("unknown_format", file=file.name)
-    return published.read_list(file)
+    if file.ending == ".gz":
+        file = replace(file, name=file.name[:-3], data=archive.gunzip(file))
+    if kind := _kind_not_read(file):
+        raise Problem("kind_not_read", file=file.name, advice=say(f"not_read.{kind}", ending=file.ending))
+    if file.ending in READERS:
+        return READERS[file.ending](file)
+    if file.ending in _WEB_PAGES:
+        return platforms.read_medium(file) if platforms.is_medium(file) else page.read(file)
+    if platforms.is_wechat_markdown(file):
+        return platforms.read_wechat_markdown(file)
+    # A browser saves a feed under the last word of its address, with no ending.
+    is_feed = re.match(
+        r"\s*<(?:\?xml|rss|feed)\b", file.data[:1000].replace(b"\0", b"").decode("ascii", "ignore")
+    )
+    return feed.read(file) if is_feed else document.read(file)
+
+
+def _kind_not_read(file: File) -> str | None:
+    if file.data.startswith(b"%TYPECHO_BACKUP"):
+        return "typecho"
+    if file.ending == ".docx":  # a zip, unless it is a renamed .doc or has a password
+        return "old_word" if file.data.startswith(b"\xd0\xcf\x11\xe0") else None
+    is_binary = b"\0" in file.data[:1000] and not file.data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    other = "other" if is_binary and file.ending not in (*READERS, *_WEB_PAGES, ".txt", ".md") else None
+    return next((kind for kind, endings in _NOT_READ.items() if file.ending in endings), other)
 
 
 def is_export(folder: Path) -> bool:
-    return bool(platforms.files_of_posts(_in_folder(folder)))
+    """Whether a folder is read by importing it. One of Markdown posts is linked instead."""
+    return bool(_to_import(archive.in_folder(folder)))
 
 
 @dataclass(frozen=True)
@@ -94,35 +100,35 @@ class Export:
     title_column: str | None = None
 
     def at(self, path: Path) -> list[Item] | None:
-        """None for a folder that is no platform's export, such as a site's."""
-        if path.is_dir():
-            names = platforms.files_of_posts(files := _in_folder(path))
+        """None for a folder that is no export, such as a site's."""
+        if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it takes any name that was typed)
+            names = _to_import(files := archive.in_folder(path))
             return self._read_each(files, names) if names else None
         if path.name in platforms.TABLES and path.is_file() and path.with_suffix("").is_dir():
-            return self._read_each(_in_folder(path.parent), [path.name])  # with the texts beside it
+            return self._read_each(archive.in_folder(path.parent), [path.name])  # with the texts beside it
+        is_zip = path.suffix.lower() == ".zip"
         with suppress(OSError, ValueError):  # which `read_file` explains
-            if path.is_file() and path.stat().st_size <= limits.ZIP_BYTES:
+            if is_zip and path.is_file() and path.stat().st_size <= limits.ZIP_BYTES:
                 with path.open("rb") as stream:
-                    if stream.read(4) in _ZIP_MARKS:
-                        return self._read_zip(stream, path.name)
-        limit = limits.ZIP_BYTES if path.suffix.lower() == ".zip" else limits.EXPORT_BYTES
-        if (data := read_file(path, str(path), limit)) is None:
+                    return self._read_zip(stream, path.name)
+        data = read_file(path, str(path), limits.ZIP_BYTES if is_zip else limits.EXPORT_BYTES)
+        if data is None:
             raise Problem("not_found", file=path)
         return self.of(data, path.name)
 
     def of(self, data: bytes, name: str) -> list[Item]:
-        if data.startswith(_ZIP_MARKS):
+        if name.lower().endswith(".zip"):
             return self._read_zip(io.BytesIO(data), name)
         return list(read(File(name, data, self.encoding, self.title_column, self.reporter)))
 
-    def _read_zip(self, stream: io.BufferedIOBase, name: str) -> list[Item]:
-        files = _in_zip(stream, name)
-        if "xl/workbook.xml" in files:
-            stream.seek(0)
-            return list(read(File(name, stream.read(limits.EXPORT_BYTES), title_column=self.title_column)))
-        if "[Content_Types].xml" in files or "mimetype" in files:
-            raise Problem("unknown_format", file=name)  # Word, OpenDocument or EPUB
-        return self._read_each(files, platforms.files_of_posts(files) or _other_files(files, name))
+    def _read_zip(self, stream: IO[bytes], name: str) -> list[Item]:
+        files = archive.in_zip(stream, name)
+        if names := platforms.files_of_posts(files):
+            return self._read_each(files, names)
+        data, posts = _data_files(files, *READERS), platforms.posts_in(files)
+        if not (articles := _articles(files)) and (len(posts) > 1 or _has_front_matter(files, posts)):
+            raise Problem("zipped_posts", file=name)
+        return self._read_each(files, data + articles or posts)
 
     def _read_each(self, files: Files, names: list[str]) -> list[Item]:
         """A file that cannot be read costs only itself, so long as another has posts."""
@@ -131,7 +137,8 @@ class Export:
         for name in self.reporter.track(names, say("progress.reading_texts")):
             data, texts = files[name](), platforms.texts_beside(name, files)
             try:
-                items += list(read(File(name, data, self.encoding, self.title_column, self.reporter, texts)))
+                found = list(read(File(name, data, self.encoding, self.title_column, self.reporter, texts)))
+                items += platforms.with_page_ids(found, name, files)
             except UsageProblem:
                 raise
             except Problem as problem:
@@ -141,96 +148,30 @@ class Export:
         return items + [Skipped(name, str(problem)) for name, problem in problems.items()]
 
 
-def _other_files(files: Files, zip_name: str) -> list[str]:
-    """In any other zip: its feeds and tables, but for those about readers, or else its one list."""
-    data = ending_in(files, *(ending for form in FORMATS for ending in form.endings))
-    data = [name for name in data if len(data) == 1 or not _ABOUT_READERS.search(PurePosixPath(name).name)]
-    pages = platforms.pages_in(files) or ([] if data else ending_in(files, ".txt"))
-    if len(pages) > 1 or (pages and _FRONT_MATTER.match(files[pages[0]]())):
-        raise Problem("zipped_posts", file=zip_name)
-    return data or pages or ending_in(files, ".md")
+def _to_import(files: Files) -> list[str]:
+    """In a folder: a platform's export, or else articles and tables, unless it is a site."""
+    if names := platforms.files_of_posts(files):
+        return names
+    articles = _articles(files)
+    is_site = not articles and (platforms.posts_in(files) or ending_in(files, ".txt", *_WEB_PAGES))
+    return [] if is_site else _data_files(files, ".csv", ".xlsx", ".xls") + articles
 
 
-# A folder and a zip, seen alike: some files by name. Nothing is unpacked to disk.
-
-_EXPORT_DEPTH = 4  # folders; the deepest is Takeout/Blogger/Blogs/NAME/feed.atom
-_ENCRYPTED = 0x1
-# Python cannot stop the rarer methods at the size that the zip declares.
-_SAFE_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-
-
-def _in_folder(root: Path) -> Files:
-    """As deep as an export goes. The reader of a site's posts reports what cannot be opened."""
-
-    def read_one(name: Path) -> bytes:
-        if not real_path(root / name).is_relative_to(real_path(root)):
-            return b""  # a link could bring in any file as a post's text
-        return read_file(root / name, name.as_posix(), limits.EXPORT_BYTES) or b""
-
-    files: Files = {}
-    for folder, subfolders, names in os.walk(root):
-        within = Path(folder).relative_to(root)
-        goes_on = len(within.parts) < _EXPORT_DEPTH and len(files) <= limits.FOLDER_FILES
-        subfolders[:] = filter(_is_wanted, subfolders) if goes_on else []
-        for name in filter(_is_wanted, names):
-            files[(within / name).as_posix()] = partial(read_one, within / name)
-    return files
+def _articles(files: Files) -> list[str]:
+    """None among a site's posts. The kinds that are not read are included, so that they are reported."""
+    posts, word_files = platforms.posts_in(files), ending_in(files, ".docx")
+    texts = [name for name in ending_in(files, ".txt", *_WEB_PAGES) if not _NOT_POSTS.search(name)]
+    if (posts and len(posts) >= len(word_files)) or _has_front_matter(files, texts):
+        return []
+    unread = ending_in(files, *_NOT_READ["pdf"], *_NOT_READ["document"], *_NOT_READ["web_archive"])
+    return sorted(word_files + texts + posts + unread)
 
 
-def _in_zip(stream: io.BufferedIOBase, name: str) -> Files:
-    """Reading stops before all that was read would together pass the limit."""
-    files: Files = {}
-    counted: set[zipfile.ZipInfo] = set()
-    total = 0
-
-    def read_one(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-        nonlocal total
-        if member not in counted:
-            counted.add(member)
-            total += member.file_size
-        _check_size(total, name)
-        if member.flag_bits & _ENCRYPTED or member.compress_type not in _SAFE_METHODS:
-            raise Problem("locked_zip", file=name)
-        with _unpacking(name), archive.open(member) as file:
-            return file.read(member.file_size + 1)
-
-    def add_files(stream: io.BufferedIOBase) -> None:
-        with _unpacking(name):
-            archive = zipfile.ZipFile(stream)
-        if len(files) + len(archive.infolist()) > limits.FOLDER_FILES:
-            raise Problem("too_many_files", file=name, limit=limits.FOLDER_FILES)
-        for member in archive.infolist():
-            path = member.filename.replace("\\", "/")  # as older Windows tools write it
-            if not path.endswith("/") and all(map(_is_wanted, PurePosixPath(path).parts)):
-                files[PurePosixPath(path).as_posix()] = partial(read_one, archive, member)
-
-    add_files(stream)
-    if all(inner.lower().endswith(".zip") for inner in files):
-        # Notion wraps its export in a second zip, in one or more parts.
-        for part in list(files):
-            add_files(io.BytesIO(files.pop(part)()))
-    return files
+def _data_files(files: Files, *endings: str) -> list[str]:
+    """Not those about readers, which an export has beside its posts."""
+    names = ending_in(files, *endings)
+    return [name for name in names if len(names) == 1 or not _ABOUT_READERS.search(name)]
 
 
-def _gunzip(data: bytes, name: str) -> bytes:
-    with _unpacking(name), gzip.open(io.BytesIO(data)) as file:
-        unpacked = file.read(limits.EXPORT_BYTES + 1)
-    _check_size(len(unpacked), name)
-    return unpacked
-
-
-def _is_wanted(name: str) -> bool:
-    return not name.startswith((".", "~$")) and name not in ("__MACOSX", "node_modules", "themes")
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > limits.EXPORT_BYTES:
-        raise Problem("unpacks_too_large", file=name, limit=limits.EXPORT_BYTES // limits.MEGABYTE)
-
-
-@contextmanager
-def _unpacking(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OSError):
-        raise Problem("unknown_format", file=name) from None
+def _has_front_matter(files: Files, names: list[str]) -> bool:
+    return any(_FRONT_MATTER.match(files[name]()) for name in names[:10])

@@ -16,6 +16,7 @@ from blog_topics.text.plain import one_line
 
 _LONGEST_POST = 4 * limits.MEGABYTE  # characters, with all the markup
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
+_FENCED = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)")
 _FORMATTING = re.compile(r"<(em|b|i|u|strong|code|span|sup|sub|small|mark|a)(?:\s[^<>]*)?>(.*?)</\1>", re.I)
 _NOT_PROSE = {"script", "style", "template", "noscript", "title", "svg", "iframe", "form", "button"}
 _HIDING_STYLE = r"(?i)display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*0(?![.\d])"
@@ -28,7 +29,7 @@ def to_markdown(post: Entry) -> str:
     first_line, _, rest = text.partition("\n")
     if one_line(first_line.removeprefix("# ")) == post.title:  # as some exports repeat it
         text = rest.strip()
-    if post.is_html or (text.startswith("<") and text.endswith(">")):
+    if post.is_html or (text.startswith("<") and text.endswith(">") and is_html(text)):
         return _converted(_visible(text))
     # Markdown may hold HTML, but what stands in code is none.
     text = re.sub(r"(?ms)^```.*?^```|`[^`\n]+`", lambda code: code[0].replace("<", "\x01"), text)
@@ -39,8 +40,21 @@ def to_markdown(post: Entry) -> str:
     return text if "\n\n" in text else re.sub(r"\n\s*", "\n\n", text)
 
 
+def is_html(text: str) -> bool:
+    """For a field that may hold Markdown instead. That can have tags too, but HTML has no code fences."""
+    prose, fences = _FENCED.subn("", text)
+    if fences:
+        return "<pre" in prose
+    return re.search(r"</?[a-zA-Z][^<>]*>|&#?\w+;", re.sub(r"`[^`\n]+`", "", prose)) is not None
+
+
 def plain_summary(html: str) -> str:
-    opening = _visible(html[: 20 * limits.SUMMARY_CHARS])
+    """Without code, which could no longer be told from the prose."""
+    if not html:
+        return ""
+    opening = _visible(_FENCED.sub("", html[: 20 * limits.SUMMARY_CHARS]))
+    for code in opening.find_all("pre"):
+        code.extract()
     for line_end in opening.find_all(("p", "br")):
         line_end.append(" ")
     return opening.get_text()

@@ -1,42 +1,27 @@
-"""Exports with a file for each post: WeChat's and Medium's, and the texts beside another platform's table."""
+"""Exports with a file for each post: Medium's, WeChat's Markdown, and the texts beside a platform's table."""
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from blog_topics.errors import Problem
 from blog_topics.lists import markdown
 from blog_topics.sources import html_text
-from blog_topics.sources.entries import Entry, File, Items, Skipped
+from blog_topics.sources.archive import Files
+from blog_topics.sources.entries import Entry, File, Item, Items, Skipped
 from blog_topics.text.dates import parse_date
 from blog_topics.text.messages import say
 from blog_topics.text.plain import one_line
-
-Files = dict[str, Callable[[], bytes]]  # of a folder or a zip: how to read each, by its path inside
 
 # Substack's and Buttondown's, each with a column that a blogger's own table would not have.
 TABLES = {"posts.csv": b"is_published", "emails.csv": b"subject", "emails.json": b"subject"}
 _NOTION_NAME = re.compile(r"(.*?) ?[0-9a-f]{32}(?:_all)?\.(?:md|csv)")
 _BLOGGER_FEED = re.compile(r"(?:.*/)?Blogs/[^/]+/feed\.atom|feed\.atom")
 _WECHAT_SOURCE = r"(?m)^> 原文地址: \[[^\]\n]*\]\((https?://mp\.weixin\.qq\.com/\S*)\)"
-_PAGES_TRIED = 10  # as the first may only say that its article was deleted
+_POST_ENDINGS = ".md .markdown .mdx .mdoc .qmd .rmd .org .rst .adoc .asciidoc .dj .textile .ipynb"
 _DAY = re.compile(r"\d{4}[-年]\d\d?[-月]\d\d?日?")
-
-
-def is_wechat_page(file: File) -> bool:
-    return file.ending in (".html", ".htm") and b'id="js_article"' in file.data
-
-
-def read_wechat_page(file: File) -> Items:
-    page = html_text.parse(file.text)
-    title = html_text.text_at(page, "#activity-name") or html_text.text_at(page, "title")
-    day = _DAY.search(html_text.text_at(page, "#publish_time"))
-    # An article, a note or a picture's caption. Only what is inside, as the page hides it while it loads.
-    parts = (page.find(id=name) for name in ("js_content", "js_text_desc", "js_image_desc"))
-    html = next((part.decode_contents() for part in parts if part and part.get_text().strip()), "")
-    yield Entry(file.name, title, day[0] if day else "", text=html, is_html=True)
 
 
 def is_wechat_markdown(file: File) -> bool:
@@ -62,13 +47,14 @@ def is_medium(file: File) -> bool:
 def read_medium(file: File) -> Items:
     page = html_text.parse(file.text)
     title, summary = html_text.text_at(page, ".p-name"), html_text.text_at(page, ".p-summary")
-    prefix = PurePosixPath(file.name).name.partition("_")[0]  # "draft", or the date
+    stem = PurePosixPath(file.name).stem  # DATE_Title-ID, or draft_Title-ID
+    prefix, key = stem.partition("_")[0], f"medium:{stem.rpartition('-')[2]}"
     time, link = page.select_one(".dt-published[datetime]"), page.select_one(".p-canonical[href]")
     date = str(time["datetime"]) if time else parse_date(prefix)
     # Replies to other people are exported as posts, unmarked, with their first words for a title.
     is_one_block = len(page.select(".graf", limit=2)) == 1 and not page.select_one(".graf--title")
     if prefix == "draft" or not date:
-        yield Skipped(file.name, say("reason.draft"))
+        yield Entry(file.name, title, id=key, draft=say("reason.draft"))
     elif is_one_block and html_text.text_at(page, ".graf").startswith(title.rstrip("…")):
         yield Skipped(file.name, say("reason.reply"))
     else:
@@ -76,7 +62,7 @@ def read_medium(file: File) -> Items:
         for repeated in page.select(".graf--title, .graf--subtitle, .section-divider"):
             repeated.extract()
         html, url = str(page.select_one("[data-field=body]") or ""), str(link["href"]) if link else ""
-        yield Entry(file.name, title, date, tags, summary, text=html, is_html=True, url=url)
+        yield Entry(file.name, title, date, tags, summary, text=html, is_html=True, url=url, id=key)
 
 
 def files_of_posts(files: Files) -> list[str]:
@@ -93,7 +79,7 @@ def files_of_posts(files: Files) -> list[str]:
         is_at_top = all(other.startswith(folder) for other in files)
         if table in TABLES and is_at_top and TABLES[table] in opened(name).data[:10_000]:
             return [name]
-    pages = pages_in(files)
+    pages = posts_in(files)
     # Notion's NAME.csv holds a database's current view, and NAME_all.csv all of it.
     databases = [name for name in ending_in(files, ".csv") if _NOTION_NAME.fullmatch(name)]
     if databases and all(map(_NOTION_NAME.fullmatch, pages)):
@@ -102,7 +88,7 @@ def files_of_posts(files: Files) -> list[str]:
         return pages if all(is_wechat_markdown(opened(page)) for page in pages) else []
     html = ending_in(files, ".html")
     html = [name for name in html if PurePosixPath(name).parent.name == "posts"] or html  # Medium's folder
-    if any(is_medium(page) or is_wechat_page(page) for page in map(opened, html[:_PAGES_TRIED])):
+    if html and is_medium(opened(html[0])):
         return html
     return sorted(filter(_BLOGGER_FEED.fullmatch, files))
 
@@ -111,27 +97,41 @@ def ending_in(files: Files, *endings: str) -> list[str]:
     return sorted(name for name in files if name.lower().endswith(endings))
 
 
-def pages_in(files: Files) -> list[str]:
-    pages = ending_in(files, ".md", ".markdown", ".mdx", ".org")
-    return [name for name in pages if PurePosixPath(name).stem.lower() != "readme"]
+def posts_in(files: Files) -> list[str]:
+    """Those in Markdown or the like, as a site keeps them."""
+    posts = ending_in(files, *_POST_ENDINGS.split())
+    return [name for name in posts if PurePosixPath(name).stem.lower() != "readme"]
 
 
 def texts_beside(table: str, files: Files) -> dict[str, str]:
     """The texts of a table's posts, by the slug that their rows give, or for Notion by their titles."""
-
-    def texts_in(folder: str) -> dict[str, str]:
-        names = filter(re.compile(rf"{folder}/[^/]+\.(?:md|html)").fullmatch, files)
-        return {PurePosixPath(name).stem: files[name]().decode("utf-8-sig", "replace") for name in names}
-
     if PurePosixPath(table).name in TABLES:
-        return texts_in(re.escape(table.rpartition(".")[0]))
+        return _texts_in(re.escape(table.rpartition(".")[0]), files)
+    return {title: text for title, (_, text) in _notion_pages(table, files).items()}
+
+
+def with_page_ids(items: list[Item], table: str, files: Files) -> list[Item]:
+    """Notion has a post's id only in the name of its page."""
+    ids = {title: f"notion:{stem[-32:]}" for title, (stem, _) in _notion_pages(table, files).items()}
+    return [
+        replace(item, id=ids.get(item.title, item.id)) if isinstance(item, Entry) else item for item in items
+    ]
+
+
+def _notion_pages(table: str, files: Files) -> dict[str, tuple[str, str]]:
+    """Each page's name and text, by its title. A page has its title, then its properties, then its text."""
     if not (database := _NOTION_NAME.fullmatch(table)):
         return {}
-    # A page has its title, then its properties, then its text.
-    pages = [page.partition("\n") for page in texts_in(rf"{re.escape(database[1])}(?: [0-9a-f-]+)?").values()]
-    uses = Counter(heading for heading, _, _ in pages)
+    texts = _texts_in(rf"{re.escape(database[1])}(?: [0-9a-f-]+)?", files)
+    pages = {stem: text.partition("\n") for stem, text in texts.items()}
+    uses = Counter(heading for heading, _, _ in pages.values())
     return {
-        one_line(heading.removeprefix("# ")): re.sub(r"\A\s*[^:\n]{1,100}: .*(?:\n\S.*)*", "", text)
-        for heading, _, text in pages
+        one_line(heading.removeprefix("# ")): (stem, re.sub(r"\A\s*[^:\n]{1,100}: .*(?:\n\S.*)*", "", text))
+        for stem, (heading, _, text) in pages.items()
         if uses[heading] == 1  # of two, either may be the draft
     }
+
+
+def _texts_in(folder_pattern: str, files: Files) -> dict[str, str]:
+    names = filter(re.compile(rf"{folder_pattern}/[^/]+\.(?:md|html)").fullmatch, files)
+    return {PurePosixPath(name).stem: files[name]().decode("utf-8-sig", "replace") for name in names}

@@ -10,9 +10,10 @@ import feedparser
 from httpx2 import URL
 
 from blog_topics.errors import Problem
-from blog_topics.sources import export, page
+from blog_topics.sources import page, table
 from blog_topics.sources.client import MOST_PAGES, Client, Download, Stop, follow, site_of, web_url
 from blog_topics.sources.entries import Entry, File, Skipped
+from blog_topics.sources.feed import read as read_xml
 from blog_topics.text.messages import say
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
@@ -134,11 +135,13 @@ def _as_feed(got: Download) -> Feed | None:
         # Many sites hide the generator's name, but not the namespace that comes with it.
         is_wordpress = b"wordpress" in head.lower() or b"xmlns:wfw" in head
         feed = Feed(got.url, [], links.get("alternate", ""), links.get("next", ""), is_wordpress)
+        read = read_xml
     elif (about := _json_feed(got.data)) is not None:
         feed = Feed(got.url, [], str(about.get("home_page_url") or ""), str(about.get("next_url") or ""))
+        read = table.read_json
     else:
         return None
-    for item in export.read(File(got.url.host, got.data)):
+    for item in read(File(got.url.host, got.data)):
         url = isinstance(item, Entry) and item.url and web_url(item.url, got.url.copy_with(userinfo=b""))
         feed.items.append(replace(item, url=str(url)) if isinstance(item, Entry) and url else item)
     return feed if feed.posts else None

@@ -1,13 +1,12 @@
 """Platforms' exports: single files, folders and zips."""
 
 import gzip
-import io
 import json
+import re
 import zipfile
 from datetime import datetime
 from pathlib import Path
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,7 +16,9 @@ from blog_topics.models import Post
 from blog_topics.reporter import Reporter
 from blog_topics.sources import export as exports
 from blog_topics.sources.entries import Entry, File, FoundPosts, UnclearColumns
+from blog_topics.sources.html_text import to_markdown
 from blog_topics.text import limits
+from packing import workbook, zipped
 
 CASES = Path(__file__).parent.parent / "samples"
 DAY = "2024-03-01"
@@ -28,23 +29,6 @@ LEEKS = Post("Leeks", DAY)
 
 def as_bytes(content):
     return content if isinstance(content, bytes) else content.encode("utf-8")
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
 
 
 def medium_page(title, *blocks, footer=f'<time class="dt-published" datetime="{DAY}T09:00:00.000Z">x</time>'):
@@ -131,7 +115,7 @@ def test_a_new_format_is_one_function_and_one_line(read, monkeypatch):
         title, date = file.text.split("@")
         yield Entry(file.name, title, date)
 
-    monkeypatch.setattr(exports, "FORMATS", (exports.Format(read_diary, (".diary",)), *exports.FORMATS))
+    monkeypatch.setitem(exports.READERS, ".diary", read_diary)
     diary = f"Leeks@{DAY}"
     assert read("a.diary", diary) == read("a.zip", zipped({"a.diary": diary})) == [LEEKS]
 
@@ -149,11 +133,6 @@ def test_a_workbook_kept_by_hand(read):
         New=[["Title", "Date"], ["Leeks", 45352, "a remark beside the table"]],
     )
     assert read("posts.xlsx", book) == [Post("1984", DAY), LEEKS]
-
-
-def test_excels_mark_for_a_line_end_is_text_in_json(read):
-    assert read("a.xlsx", workbook(A=[["Title"], ["Leeks_x000D_"]])) == [Post("Leeks")]
-    assert read("a.json", '[{"title": "What is _x000D_?"}]') == [Post("What is _x000D_?")]
 
 
 def test_ghost_tags_and_plain_text_titles(read):
@@ -278,12 +257,18 @@ def test_the_root_element_decides_what_a_feed_is(read):
 
 REFUSED = [
     ("a.xml", "<rss><channel>&" + "<a>" * 100_000, "too_deep"),
-    ("a.xml", '<rss xmlns:wp="http://wordpress.org/export/1.2/"><channel></rss>', "bad_xml"),
+    ("a.xml", '<rss xmlns:wp="http://wordpress.org/export/1.2/"><channel><item>', "bad_xml"),
     ("a.json", "[" * 101 + "]" * 101, "too_deep"),
     ("a.json", "[" * 200_000, "too_deep"),
     ("a.json", '[{"title": "A"},\n', "bad_json"),
     ("a.json", '{"theme": "dark"}', "unknown_format"),
-    ("a.txt", "{\\rtf1 Leeks}", "not_plain_text"),
+    ("a.csv", "{\\rtf1 Leeks}", "not_plain_text"),
+    ("a.csv", "x,y\n1,2\n", "no_title_column"),
+    ("a.csv", 'title,date\n"open,\nnext,\n', "bad_quotes"),
+    ("a.xml", '<!DOCTYPE r [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><rss>&b;</rss>', "xml_entities"),
+    ("a.xml", '<!DOCTYPE r [<!ENTITY a SYSTEM "a.xml">]><rss>&a;</rss>'.encode("utf-16"), "xml_entities"),
+    ("a.xml", "<urlset/>", "unknown_format"),
+    ("a.xls", "<html><table></table></html>", "bad_workbook"),
     ("a.zip", zipped({"a.md": "# A", "b.md": "# B", "package.json": "{}"}), "zipped_posts"),
     ("a.zip", zipped({"a.csv": "title\nA\n"})[:-30], "unknown_format"),
     (
@@ -292,8 +277,7 @@ REFUSED = [
         "unknown_format",
     ),
     ("a.zip", zipped({"a.csv": "title\nA\n"}, zipfile.ZIP_BZIP2), "locked_zip"),
-    ("a.docx", zipped({"[Content_Types].xml": "<Types/>"}), "unknown_format"),
-    ("a.xlsx", zipped({"xl/workbook.xml": "<workbook"}), "unknown_format"),
+    ("a.xlsx", zipped({"xl/workbook.xml": "<workbook"}), "bad_workbook"),
     ("a.xlsx", zipped({"xl/workbook.xml": '<!DOCTYPE a [<!ENTITY b "c">]><a/>'}), "xml_entities"),
 ]
 
@@ -327,6 +311,217 @@ def test_limits(read, monkeypatch, limit, value, name, content, code):
     with pytest.raises(Problem) as raised:
         read(name, content)
     assert raised.value.code == code
+
+
+def found_in(path):
+    return FoundPosts(exports.Export(Reporter()).at(path))
+
+
+def found_of(name, content):
+    return FoundPosts(exports.Export(Reporter()).of(as_bytes(content), name))
+
+
+def unpacked(folder, members):
+    for name, content in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("wordpress.xml", "three weekends"),
+        ("ghost.json", "three weekends"),
+        ("substack", "celadon"),
+        ("substack/posts.csv", "celadon"),
+        ("wechat.csv", "青瓷釉"),
+        ("bear.csv", "three weekends"),
+        ("notion", "The first batch"),
+        ("halo.json", "BODYWORD"),
+        ("wordpress-private.xml", "PUBLICOK"),
+    ],
+)
+def test_an_export_gives_its_public_text_and_no_other(name, words):
+    found = found_in(CASES / "exports" / name)
+    [text] = [to_markdown(post) for post in found.posts if post.text]
+    assert words in text
+    assert not re.search("UNSENT|SECRET", repr(found.posts + found.drafts))
+
+
+def test_halos_tags_and_dates():
+    [post] = found_in(CASES / "exports" / "halo.json").posts
+    assert (post.title, post.date[:7], post.tags) == ("第一次雪地露营", "2026-01", ("露营",))
+
+
+def test_wechats_own_table():
+    posts = found_in(CASES / "exports" / "wechat.xls").posts
+    assert [post.reads for post in posts] == [412, 3860, 377, 298]
+    first = ("幼儿园第一周，我比孩子还紧张", "2026-09-07", "http://127.0.0.1:8000/s/1")
+    rows = [
+        ["内容标题", "发表日期", "阅读次数", "阅读人数", "内容url"],
+        [first[0], 20260907, 452, 412, first[2]],
+    ]
+    for post in (posts[0], *found_of("total.xlsx", workbook(A=rows)).posts):
+        assert (post.title, post.date, post.url, post.reads, post.is_public) == (*first, 412, None)
+
+
+def test_wechats_report_of_three_tables_side_by_side():
+    rows = [
+        ["", "数据趋势概况"],
+        ["", "日期", "渠道", "阅读人数", "", "传播渠道", "发表日期", "内容标题", "阅读人数"],
+        ["", "2024-04-01", "全部", 9000, "", "全部", "20240301", "韭菜", 120],
+        ["", "2024-04-01", "推荐", 5000, "", "推荐", "20240301", "韭菜", 30],
+        ["", "2024-04-02", "全部", 8000],
+    ]
+    found = found_of("tendency.xlsx", workbook(A=rows))
+    assert ({post.as_post() for post in found.posts}, found.skipped) == ({Post("韭菜", DAY, reads=120)}, [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "reads"),
+    {
+        "0": 0,
+        "1,234": 1234,
+        "1 234": 1234,
+        "412.0": 412,
+        "1.2k": 1200,
+        "10万+": 100_000,
+        "-": None,
+        "41%": None,
+    }.items(),
+)
+def test_reads(cell, reads):
+    assert [post.reads for post in found_of("a.tsv", f"Title\tViews\nLeeks\t{cell}\n").posts] == [reads]
+
+
+@pytest.mark.parametrize(
+    ("column", "public", "other", "is_listed"),
+    [
+        ("Live", "Yes", "No", False),
+        ("Status", "Published", "With Sam", False),
+        ("Status", "Published", "2", False),
+        ("Draft", "", "✅", False),
+        ("Tags", "veg", "草稿", False),
+        ("Tags", "veg", "private", True),
+        ("Members only", "No", "Yes", True),
+        ("密码", "", "no", True),
+        ("Visibility", "public", "tiers", True),
+        ("Audience", "everyone", "founding", True),
+    ],
+)
+def test_a_mark_in_any_column_withholds_the_text(column, public, other, is_listed):
+    found = found_of("a.csv", f"Title,Content,{column}\nA,Open.,{public}\nB,UNSENT,{other}\n")
+    assert [(post.title, post.text) for post in found.posts] == [("A", "Open."), ("B", "")][: 1 + is_listed]
+    assert "UNSENT" not in repr(found.drafts)
+
+
+@pytest.mark.parametrize("status", ["Simmering", "1"])
+def test_an_unknown_status_with_no_other_keeps_only_the_title(status):
+    assert [post.text for post in found_of("a.csv", f"Title,Content,Status\nA,UNSENT,{status}\n").posts] == [
+        ""
+    ]
+
+
+def ghost(title, status):
+    return json.dumps({"db": [{"data": {"posts": [{"id": "1", "title": title, "status": status}]}}]})
+
+
+def notion(title, live):
+    return {
+        f"Blog {ID}.csv": f"Name,Live\n{title},{live}\n",
+        f"Blog/{title} {ID[::-1]}.md": f"# {title}\n\nA",
+    }
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"a.json": ghost("A", "published")}, {"b.json": ghost("B", "draft")}),
+        (
+            {"a.csv": "post_id,title,is_published\n7.a,A,true"},
+            {"a.csv": "post_id,title,is_published\n7.b,B,false"},
+        ),
+        (notion("A", "Yes"), notion("B", "No")),
+        ({"a.csv": "uid,title,publish\nx,A,True"}, {"b.csv": "uid,title,publish\nx,B,False"}),
+        (
+            {f"posts/{DAY}_A-1a.html": medium_page("A", "One.", "Two.")},
+            {"posts/draft_B-1a.html": medium_page("B", "One.", "Two.", footer="")},
+        ),
+    ],
+)
+def test_a_post_that_is_renamed_and_withdrawn_keeps_its_id(before, after):
+    [post], [draft] = found_of("a.zip", zipped(before)).posts, found_of("a.zip", zipped(after)).drafts
+    assert post.id == draft.id != ""
+
+
+PROSE = "韭菜喜欢深一点的坑，也需要等很久才能收。我试了三个周末，每次只改一个地方。\n\n" * 5
+
+
+def test_a_folder_or_zip_of_articles(tmp_path):
+    page = '<div id="js_article"><h1 id="activity-name">{}</h1><div id="js_content">正文。</div></div>'.format
+    members = {
+        "韭菜.txt": f"韭菜\n\n{PROSE}",
+        "大蒜.html": page("大蒜"),
+        "大蒜_files/frame.html": page("广告"),
+        "洋葱.pdf": b"%PDF",
+        "README.txt": PROSE,
+    }
+    assert exports.is_export(unpacked(tmp_path, members))
+    for found in (found_in(tmp_path), found_of("a.zip", zipped(members))):
+        assert [(post.title, bool(post.text)) for post in found.posts] == [("大蒜", True), ("韭菜", True)]
+        assert [(item.source, "PDF" in item.reason) for item in found.skipped] == [("洋葱.pdf", True)]
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_a_zip_that_does_not_say_how_its_names_are_encoded(encoding):
+    name = "韭菜.pdf".encode(encoding)
+    with pytest.raises(Problem, match="韭菜"):
+        found_of("a.zip", zipped({"x" * len(name): ""}).replace(b"x" * len(name), name))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"content/a.md": "# A", "public/a/index.html": "<p>A</p>", "public/index.html": "", "cv.docx": ""},
+        {"_posts/a.html": "---\ntitle: A\n---\n<p>A</p>", "_data/a.csv": "name\nA"},
+    ],
+)
+def test_a_site_is_not_a_folder_of_articles(tmp_path, members):
+    assert not exports.is_export(unpacked(tmp_path, members))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.PDF", b"%PDF", "PDF"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", ".docx"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "旧版"),
+        ("a.png", b"\x89PNG\0", "不支持"),
+        ("a.rar", b"Rar!", "解压"),
+        ("a.tar.gz", gzip.compress(b""), "解压"),
+        ("backup.dat", b"%TYPECHO_BACKUP_0001%\x01\x00", "Typecho"),
+    ],
+    ids=range(7),
+)
+def test_a_kind_that_is_not_read_is_called_that(name, content, words):
+    with pytest.raises(Problem, match=words) as raised:
+        found_of(name, content)
+    assert not re.search("损坏|UTF-8", str(raised.value))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'id,Title,Date,Tags,Status\n1,"A, b",2024-03-01,x|y,publish\n2,c,,,draft\n',
+        "导出报表;;\n\n发布时间;文章标题;标签\n2024/3/1 9:30;A, b;x,y\n;;\n".encode("gbk"),
+        '```csv\ntitle,date,tags\n"A, b",2024-03-01,x;y\n```\n',
+        "sep=\t\ntitle\tdate\ttags\nA, b\t1 Mar 2024\tx;y\n".encode("utf-16"),
+    ],
+    ids=range(4),
+)
+def test_csv(read, table):
+    assert read("export.csv", table) == [Post("A, b", DAY, ("x", "y"))]
 
 
 KEYS = st.sampled_from(
