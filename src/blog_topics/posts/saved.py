@@ -131,7 +131,12 @@ def match(files: Sequence[Saved], entries: Sequence[Entry]) -> list[Saved | None
 
 
 def _keys(entry: Entry) -> list[tuple[str, str]]:
-    return [("address", address(entry)), ("id", entry.id), ("title", listed_as(entry.title))]
+    return [
+        ("address", address(entry)),
+        ("id", entry.id),
+        ("title", listed_as(entry.title)),
+        ("date", entry.date),
+    ]
 
 
 def address(entry: Entry) -> str:
@@ -171,11 +176,18 @@ def _name_agrees(old: Entry, new: Entry) -> bool:
     return is_retitled and (new.is_public is False or not old.title or are_alike(old.text, new.text))
 
 
+def _date_agrees(old: Entry, new: Entry) -> bool:
+    """For a renamed post whose file is from version 1, which kept no ids."""
+    is_nameless = not (old.id or old.url) and old.source.endswith((".json", ".zip"))
+    return is_nameless and bool(new.id) and (new.is_public is False or are_alike(old.text, new.text))
+
+
 _WAYS_TO_MATCH = {
     "address": lambda old, new: True,
     "id": _id_agrees,
     "title": _title_agrees,
     "name": _name_agrees,
+    "date": _date_agrees,
 }
 
 

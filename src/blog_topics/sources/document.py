@@ -5,20 +5,22 @@ Titles are sent without consent and an article's text is not, so in doubt it is 
 
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from blog_topics.errors import Problem
 from blog_topics.lists import markdown, published
 from blog_topics.sources import archive, front_matter, html_text, marks
-from blog_topics.sources.entries import Entry, File, Items
+from blog_topics.sources.entries import Entry, File, Items, ReadWarning, Skipped
 from blog_topics.sources.post_file import read_post_file
 from blog_topics.text.dates import DATE, parse_date
 from blog_topics.text.messages import say
 from blog_topics.text.plain import is_chinese
 
 _LINKS = re.compile(r"\s*(?:https?://[!-~]++\s*+)++")
-_SENTENCE = re.compile(r"[。；]|[，、,;]$|(?<![.A-Z])\.[\"'”’)]?$|[a-z]{3}\. [A-Z]")
+_SENTENCE = re.compile(r"。|[，、；…,;]$|.{12}[:：]$|(?<![A-Z])\.[\"'”’)]?$|[a-z]{3}\. [A-Z]")
 _ITEM = re.compile(r"[-*+•·|] |\d+[.、)）]")
 _CODE = re.compile(r"(?ms)^[ \t]*(```|~~~).*?^[ \t]*\1[`~]*|`[^`\n]+`")
 _DATE_PREFIX = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?(?=[-_ ]+\S)")
@@ -44,8 +46,14 @@ def read(file: File) -> Items:
 
 
 def read_list(file: File) -> Items:
-    for item in published.read_list(file):
-        yield Document(**vars(item), file=file) if isinstance(item, Entry) else item
+    notes: list[Skipped] = []
+
+    def note(kind: type[Skipped], line: int, reason: str) -> None:
+        notes.append(kind(f"{file.name}:{line}", reason))
+
+    for post in published.parse_posts(file.plain_text(), partial(note, ReadWarning), partial(note, Skipped)):
+        yield Document(file.name, post.title, post.date or "", post.tags, reads=post.reads, file=file)
+    yield from notes
 
 
 def read_article(file: File, title: str = "") -> Document:
@@ -57,6 +65,7 @@ def read_article(file: File, title: str = "") -> Document:
     facts, _ = read_post_file(file.text, Path(), f"{PurePosixPath(file.name).stem}.md")
     entry = _from_text(file, body.strip("\n"), title or (facts.title if facts.is_titled else ""))
     entry = replace(entry, date=facts.date or entry.date, tags=facts.tags, summary=facts.summary)
+    entry = replace(entry, file=file if entry.text and _is_list(body) else None)  # such as an archive page
     return _withheld(entry, marks.in_fields(fields) or marks.in_tags(facts.tags))
 
 
@@ -64,29 +73,32 @@ def _is_list(text: str) -> bool:
     """Whether it is an index of links or dates, or has a title on each line and no prose."""
     if front_matter.split(text)[0]:
         return False
-    lines = [line.strip() for line in re.sub(r"(?s)<!--.*?-->", "", text).split("\n")]
-    # Headings, rules and lines of HTML tags say nothing either way.
-    worded = [line for line in lines if line[:1] != "#" and re.search(r"\w", re.sub(r"<[^<>]*>", "", line))]
-    entries = sum(map(_is_entry, worded))
-    prose = [
-        line for line in worded if not _is_entry(line) and not _may_be_title(_ITEM.sub("", line, count=1))
-    ]
-    if 4 * entries >= 3 * len(worded) and len(prose) <= entries // 10:
-        return bool(worded)
-    # A long list may have a title that reads as a sentence. Verse and notes have gaps between their lines.
-    bare = {line for line in worded if not _ITEM.match(line) and not _is_entry(line)}
-    gaps = sum(
-        not lines[n] and lines[n + 1] in bare and lines[n - 1] in bare for n in range(1, len(lines) - 1)
-    )
-    return len(prose) <= len(worded) // 12 and gaps <= max(1, len(worded) // 12)
+    lines = re.sub(r"(?s)<!--.*?-->", "", text).split("\n")
+    kinds = [_kind_of(line.strip()) for line in lines]
+    count = Counter(kind for kind in kinds if kind in ("entry", "item", "plain", "prose"))
+    if count["entry"] >= max(3, 0.75 * count.total()):
+        return count["prose"] <= count["entry"] // 5  # an index has an introduction
+    # Verse and jottings may lack full stops, but they have blank lines, or Markdown's line breaks.
+    gaps = len(re.findall(r"plain (?:blank )+(?=plain)", " ".join(kinds)))
+    breaks = [line.endswith("  ") for line, kind in zip(lines, kinds, strict=True) if kind == "plain"]
+    gaps += 0 if all(breaks) else sum(breaks)
+    # A long list may have a title that reads as a sentence.
+    return "code" not in kinds and count["prose"] + gaps <= count.total() // 15
 
 
-def _is_entry(line: str) -> bool:
-    """A table's row, or a line that has a link or a date and no sentence beside it."""
-    if line.startswith("|") or (line.count("|") and re.search(rf"\| *{DATE}", line)):
-        return True
-    rest = re.sub(rf"\[.*?\]\([^()]*\)|<a\s.*?</a>|https?://\S+|{DATE}", "", line[:2000])
-    return rest != line and _may_be_title(rest.strip())
+def _kind_of(line: str) -> str:
+    """An entry is a table's row, or has a link or a date. An item has a bullet or a number."""
+    if line.startswith(("```", "~~~")):
+        return "code"
+    if line.startswith("#") or not re.search(r"\w", re.sub(r"<[^<>]*>", "", line)):
+        return "layout" if line else "blank"
+    if line.startswith("|") or re.search(rf"[|\t] *{DATE}", line):
+        return "entry"
+    words = re.sub(rf"\[[^]]*+]\([^()]*\)|<a\s[^<]*</a>|https?://[!-~]+|{DATE}", "", line[:2000]).strip()
+    item = _ITEM.match(line)
+    if not _may_be_title(words[item.end() if item else 0 :]) or line.startswith((">", "![")):
+        return "prose"
+    return "entry" if words != line else "item" if item else "plain"
 
 
 def _may_be_title(line: str) -> bool:
@@ -147,6 +159,5 @@ def _date_in(line: str) -> str:
 def _withheld(entry: Document, mark: marks.Mark | None) -> Document:
     if not mark:
         return entry
-    return replace(
-        entry, is_public=False, text="", draft=say("reason.draft") if mark.is_draft else entry.draft
-    )
+    draft = say("reason.draft") if mark.is_draft else entry.draft
+    return replace(entry, is_public=False, text="", file=None, draft=draft)
