@@ -91,6 +91,10 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
     count = 0
     for index, raw in enumerate(lines):
         content = raw.strip()
+        if raw[:2] == "- " and raw[2:3].isalnum() and index not in hidden:  # most of a long list
+            header = None
+            entries.append(Line(index + 1, index + 1, content[2:], "- ", 0, headings))
+            continue
         if index in hidden or ("|" in content and _TABLE_RULE.fullmatch(content)):
             continue
         margin = raw[: raw.find(content)]
@@ -263,7 +267,7 @@ def means(text: str, *meanings: str) -> bool:
 @cache
 def _words(name: str) -> tuple[str, ...]:
     words = resources.read_table("words/columns")["columns"] | resources.read_table("words/lists")
-    return tuple(map(_plain_name, words.get(name, ())))
+    return tuple(map(_plain_name, words[name]))
 
 
 def _plain_name(name: str) -> str:

@@ -67,7 +67,7 @@ def _read(text: str, day_first: bool) -> str | None:
         return None
     if (one.year, one.month) != (other.year, other.month) or not (has_short_year or str(one.year) in text):
         return None
-    return one.isoformat() if one == other else one.isoformat()[:7]
+    return str(one) if one == other else str(one)[:7]
 
 
 def settle_dates(column: Sequence[str]) -> list[str]:
