@@ -39,6 +39,7 @@ class Download(NamedTuple):
     status: int
     data: bytes = b""
     location: str = ""
+    is_challenge: bool = False  # Cloudflare's check for a human
 
     def refusal(self) -> Problem:
         return Problem("site_refused", site=self.url.host, status=self.status)
@@ -124,7 +125,7 @@ class Client:
     def _read(self, url: URL, response: httpx2.Response) -> Download:
         if response.status_code != 200:
             location = response.headers["location"] if response.has_redirect_location else ""
-            return Download(url, response.status_code, location=location)
+            return Download(url, response.status_code, b"", location, "cf-mitigated" in response.headers)
         pieces = []
         for piece in response.iter_bytes():  # already unpacked, a megabyte at most at a time
             self._bytes_left -= len(piece)

@@ -10,7 +10,9 @@ from typing import Any
 
 import lxml.html
 
+from blog_topics.errors import Problem
 from blog_topics.sources.entries import Entry, File, Skipped
+from blog_topics.text import limits
 from blog_topics.text.messages import say
 from blog_topics.text.plain import one_line, shorten
 
@@ -18,29 +20,40 @@ Element = Any  # lxml has no type stubs
 
 _CHINA = timezone(timedelta(hours=8))
 _WECHAT = re.compile(rb"""<div\s[^<>]*\bid=["']?js_article\b""")
-_VERIFICATION = re.compile(rb"""<a\s[^<>]*\bid=["']?js_verify\b|mmbizwap:secitptpage/verify""")
+_VERIFICATION = re.compile("js_verify|secitptpage/verify|完成验证后即可继续访问".encode())
 _PUBLISHED = re.compile(rb"""<meta\s[^<>]*(?:article:published_time|datePublished)|"datePublished"\s*:""")
 # The classes and ids that platforms and plugins give to a password prompt or a paywall.
 _LOCKS = {
     *("hexo-blog-encrypt", "hugo-encryptor-container", "fixit-decryptor-container", "post-password-form"),
-    *("paywall", "gh-post-upgrade-cta", "wp-block-jetpack-subscriber-paywall", "erphpdown"),
+    *("paywall", "gh-post-upgrade-cta", "wp-block-jetpack-subscriber-paywall"),
     *("rich_media_title_paid", "pay__tag", "js_pay_preview_filter"),
 }
 _HIGHLIGHTER = re.compile("highlight|lntable|rouge")
-_PROMPT_CHARS = 200  # a page with a password field and no more text than this is a prompt
+_PROMPT_CHARS = 200  # a page that only asks for a password or a check has less text than this
 
 
 def read(file: File) -> Iterator[Entry | Skipped]:
+    if len(file.data) > limits.FILE_BYTES:
+        raise Problem("too_large", file=file.name, limit=limits.FILE_BYTES // limits.MEGABYTE)
     if is_verification(file):
         yield Skipped(file.name, say("reason.verification_page"))
         return
     tree = parse(file.text)
-    locked = is_locked(tree)
+    locked, is_notice = _is_locked(tree, "//article"), tree.find_class("weui-msg") and not is_wechat(file)
     entry = _wechat_article(file, tree) if is_wechat(file) else _article(file, tree)
-    if not entry.title:
+    if is_notice or not entry.title:  # such as WeChat's notice of a deleted article
         yield Skipped(file.name, say("reason.no_article"))
     else:
         yield replace(entry, text="", is_public=False) if locked else entry
+
+
+def tidy(post: Entry) -> Entry:
+    """A feed's post, whose HTML may be a password prompt too, or hold code that is laid out as a table."""
+    tree = parse(post.text if post.is_html else "")
+    if _is_locked(tree, ""):
+        return replace(post, text="", summary="", is_public=False)
+    blocks = _set_code_aside(tree)
+    return replace(post, text=_with_code(tree, blocks)) if blocks else post
 
 
 def is_wechat(file: File) -> bool:
@@ -48,8 +61,10 @@ def is_wechat(file: File) -> bool:
 
 
 def is_verification(file: File) -> bool:
-    """Whether it is WeChat's check for a human. An article may quote its words, so those prove nothing."""
-    return _VERIFICATION.search(file.data) is not None and not is_wechat(file)
+    """Whether it is WeChat's check for a human, and not an article that tells of it."""
+    if is_wechat(file) or not _VERIFICATION.search(file.data):
+        return False
+    return length(file.data.decode("utf-8", "replace")) < _PROMPT_CHARS
 
 
 def is_dated(file: File) -> bool:
@@ -65,16 +80,18 @@ def parse(markup: str) -> Element:
 
 
 def length(markup: str) -> int:
-    return len("".join(parse(markup).text_content().split()))
+    """How much text a reader sees."""
+    texts = parse(markup).xpath("//text()[not(parent::script or parent::style)]")
+    return len("".join("".join(texts).split()))
 
 
-def is_locked(tree: Element, *, in_post: bool = False) -> bool:
+def _is_locked(tree: Element, post_path: str) -> bool:
     """Whether readers need a password or a subscription. Outside the post, a theme may have a login form."""
-    names = set(" ".join(tree.xpath("//@class | //@id")).split())
+    names = set(" ".join(tree.xpath("//@class | //div/@id")).split())
     about = "".join(tree.xpath("//script[@type='application/ld+json']/text()"))
     return bool(
         names & _LOCKS
-        or tree.xpath(f"{'' if in_post else '//article'}//input[@type='password']")
+        or tree.xpath(f"{post_path}//input[@type='password']")
         or re.search(r'(?i)"isAccessibleForFree"\s*:\s*"?false', about)
     )
 
@@ -83,31 +100,31 @@ def _article(file: File, tree: Element) -> Entry:
     with warnings.catch_warnings(action="ignore"):  # about proxies for its own downloads, which are not used
         import trafilatura  # slow to load
 
-    url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
-    dates = {"original_date": True, "extensive_search": False}
-    about = trafilatura.extract_metadata(tree, date_config=dates)
-    title = _title(tree) or about.title or ""
+    about = trafilatura.extract_metadata(tree, date_config={"original_date": True, "extensive_search": False})
     tags = tree.xpath("//meta[@property='article:tag']/@content")
-    asks_password = bool(tree.xpath("//input[@type='password']"))
+    url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
+    post = Entry(file.name, _title(tree) or about.title or "", about.date or "", tags, is_html=True, url=url)
     blocks = _set_code_aside(tree)
     lxml.etree.strip_tags(tree, "code")  # or each word of code in a sentence would become a block
-    body = parse(
-        trafilatura.extract(tree, output_format="html", include_comments=False, include_formatting=True) or ""
-    )
-    if asks_password and len(body.text_content()) < _PROMPT_CHARS:
-        return Entry(file.name, title, about.date or "", tags, url=url, is_public=False)
+    text = trafilatura.extract(tree, output_format="html", include_comments=False, include_formatting=True)
+    body = parse(text or "")
+    if tree.xpath("//input[@type='password']") and len(body.text_content()) < _PROMPT_CHARS:
+        return replace(post, is_public=False)
     for heading in body.xpath("//h1 | //h2")[:1]:
-        if one_line(heading.text_content()) == title:
+        if one_line(heading.text_content()) == post.title:
             heading.drop_tree()
-    text = re.sub(r"CODEBLOCK\d+END", lambda mark: blocks.get(mark[0], ""), _inner_html(body))
-    return Entry(file.name, title, about.date or "", tags, text=text, is_html=True, url=url)
+    return replace(post, text=_with_code(body, blocks))
 
 
 def _title(tree: Element) -> str:
-    """The heading that the window's title repeats, as that often adds the blog's name."""
+    """The heading that the window's title repeats, as that often adds the blog's name at one end."""
     named = _first(tree, "//meta[@property='og:title']/@content", "//title")
-    headings = [one_line(heading.text_content()) for heading in tree.xpath("//h1 | //h2")]
-    return max((heading for heading in headings if named.startswith(heading)), key=len, default="")
+    headings = {one_line(h.text_content()) for h in tree.xpath("(//h1 | //h2)[not(.//a/@href = '/')]")}
+    headings -= {_first(tree, "//meta[@property='og:site_name']/@content")}
+    at_an_end = (
+        h for h in headings if re.search(rf"^{re.escape(h)}(?: ?[^\w ]|$)|[^\w ] ?{re.escape(h)}$", named)
+    )
+    return max(sorted(at_an_end), key=len, default="")
 
 
 def _set_code_aside(tree: Element) -> dict[str, str]:
@@ -125,6 +142,10 @@ def _set_code_aside(tree: Element) -> dict[str, str]:
         frame.clear(keep_tail=True)
         frame.tag, frame.text = "p", mark
     return blocks
+
+
+def _with_code(tree: Element, blocks: dict[str, str]) -> str:
+    return re.sub(r"CODEBLOCK\d+END", lambda mark: blocks.get(mark[0], ""), _inner_html(tree))
 
 
 def _wechat_article(file: File, tree: Element) -> Entry:

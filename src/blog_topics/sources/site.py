@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -93,6 +94,8 @@ def read(typed: str, reporter: Reporter, saved: Mapping[str, str]) -> list[Entry
             items: list[Entry | Skipped] = [
                 replace(post, text="", summary="") for post in (feed.posts if feed else [])
             ]
+        elif feed and feed.url == home.url and not feed.has_posts_on(home.url):  # as at a feed service
+            items = [page.tidy(item) if isinstance(item, Entry) else item for item in feed.items]
         else:
             items = _Blog(client, home, feed, saved).read() if feed or home.status == 200 else []
     if any(isinstance(item, Entry) for item in items):
@@ -140,6 +143,8 @@ def _as_file(got: Download) -> File:
 
 def _article(got: Download) -> Entry | Skipped:
     file = _as_file(got)
+    if got.is_challenge:
+        raise Stop("verification", site=got.url.host)
     if got.status != 200:
         raise got.refusal()
     return next(page.read(file))
@@ -166,16 +171,23 @@ class _Blog:
         self, client: Client, home: Download, feed: site_feed.Feed | None, saved: Mapping[str, str]
     ) -> None:
         self.client, self.feed = client, feed
+        self.in_feed = [url for post in (feed.posts if feed else []) if (url := web_url(post.url))]
+        self.uses = Counter(map(path_of, self.in_feed))  # a page that posts share is none's own
+        root = site_feed.folder_of(home.url)
         named = web_url(feed.home_link, feed.url) if feed and feed.home_link else None
-        root = named if named and site_of(named) == site_of(home.url) else home.url
-        self.map = SiteMap(client, site_feed.folder_of(home.url.copy_with(raw_path=root.raw_path)))
+        if (
+            named
+            and site_of(named) == site_of(root)
+            and not all(url.path.startswith(root.path) for url in self.in_feed)
+        ):
+            root = site_feed.folder_of(root.copy_with(raw_path=named.raw_path))  # a post or a feed was typed
+        self.map = SiteMap(client, root)
         self.saved = {
             path_of(url): Entry(address, "", url=address, changed=stamp)
             for address, stamp in saved.items()
             if (url := web_url(address)) and site_of(url) == site_of(home.url)
         }
-        self.in_feed = {url: post for post in (feed.posts if feed else []) if (url := web_url(post.url))}
-        self.shapes: set[tuple[str, int]] = set()  # of the addresses of the feed's posts
+        self.shapes: set[tuple[str, int]] = set()  # of the posts' addresses
         self.stopped: Problem | None = None
         self.fetched = 0
 
@@ -196,11 +208,11 @@ class _Blog:
 
     def _posts(self) -> tuple[list[Entry], list[Entry | Skipped]]:
         """What may be a post, the likeliest and latest first, and what is none."""
-        known = set(map(path_of, self.in_feed))
-        others = {url: changed for path, (url, changed) in self.map.pages.items() if path not in known}
+        others = {url: changed for path, (url, changed) in self.map.pages.items() if path not in self.uses}
         others = {url: changed for url, changed in others.items() if not self.map.is_list(url)}
         standing = self.map.standing_pages([*self.in_feed, *others])
-        self.shapes = {shape_of(path_of(url)) for url in self.in_feed.keys() - standing}
+        commonest = Counter(shape_of(path_of(url)) for url in others if url not in standing).most_common(1)
+        self.shapes = {shape_of(path_of(url)) for url in set(self.in_feed) - standing} or set(dict(commonest))
         posts, skipped = [], list[Entry | Skipped]()
         for item in self.feed.items if self.feed else []:
             if isinstance(item, Skipped):
@@ -222,14 +234,17 @@ class _Blog:
 
     def _complete(self, post: Entry) -> Iterator[Entry | Skipped]:
         """The post with its whole text, unless that is saved already. Nothing, if its page is no post."""
-        if post.is_html and page.is_locked(page.parse(post.text), in_post=True):
-            post = replace(post, text="", summary="", is_public=False)
-        if not (url := web_url(post.url)) or site_of(url) != site_of(self.map.root):
+        post = page.tidy(post)
+        url = web_url(post.url)
+        if not url or site_of(url) != site_of(self.map.root) or self.uses[path_of(url)] > 1:
             yield post
             return
         stamp = self.map.pages.get(path_of(url), (url, ""))[1] or post.changed or _NO_STAMP
         old = self.saved.get(path_of(url))
-        post = replace(post, url=old.url if old else post.url, changed=stamp)
+        # Hexo's feed has its times in UTC, where an early morning in China is the day before.
+        day = re.search(r"/(\d{4})/(\d\d)/(\d\d)/", url.path)
+        date = "-".join(day.groups()) if day else post.date
+        post = replace(post, date=date, url=old.url if old else post.url, changed=stamp)
         if post.draft or post.is_public is False or (post.text and not post.may_be_cut):
             yield post
         elif old and old.changed and stamp in (old.changed, _NO_STAMP):
@@ -263,12 +278,9 @@ class _Blog:
             return article
         # A redirect to another page leads to a login, to the home page, or to a post that is listed itself.
         is_moved = path_of(got.url) != path_of(url) and not url.query
-        is_post = (
-            post.title
-            or self._is_like_post(url)
-            or page.is_dated(_as_file(got))
-            or (not self.shapes and article.date)
-        )
+        # At the top of a site, or with no feed to go by, only a date tells a post from another page.
+        is_like_post = self._is_like_post(url) and (article.date or (self.feed and "/" in path_of(url)))
+        is_post = post.title or is_like_post or page.is_dated(_as_file(got))
         if is_moved or not is_post:
             return Skipped(url.path, say("reason.not_post_page"))
         # Many feeds have the whole text as the summary, while a page may be drawn by its scripts.
@@ -280,8 +292,8 @@ class _Blog:
         """Another site may share the host, so only addresses like those of this blog's posts count."""
         if not self.map.is_whole or (self.feed and not self.feed.is_whole):
             return []
-        listed = {*self.map.pages, *map(path_of, self.in_feed)}
-        shapes = set(map(shape_of, listed))
+        listed = {*self.map.pages, *self.uses}
+        shapes = set(map(shape_of, self.map.pages))
         missing = (old for path, old in self.saved.items() if path not in listed and shape_of(path) in shapes)
         return [replace(old, changed="", is_public=False) for old in missing if self.map.holds(URL(old.url))]
 

@@ -34,6 +34,9 @@ class Feed:
     def posts(self) -> list[Entry]:
         return [item for item in self.items if isinstance(item, Entry)]
 
+    def has_posts_on(self, site: URL) -> bool:
+        return any(site_of(url) == site_of(site) for post in self.posts if (url := web_url(post.url)))
+
 
 def folder_of(url: URL) -> URL:
     path = re.sub(r"[^/]*\.(?:html?|php|xml|json)$", "", url.path).rstrip("/")

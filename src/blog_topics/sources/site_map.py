@@ -15,6 +15,7 @@ from blog_topics.errors import Problem
 from blog_topics.sources import page
 from blog_topics.sources.client import AGENT, MOST_PAGES, Client, Download, Stop, site_of, web_url
 from blog_topics.text import limits
+from blog_topics.text.messages import say
 
 _MOST_SITEMAPS = 100
 _LIST_OF_POSTS = re.compile(r"(?:^|/)(?:page/?\d+|archives?(?:\.html)?)$|^(?:posts?|blog)$")
@@ -24,6 +25,8 @@ _OTHER_LIST = re.compile(
 _STANDING_PAGE = re.compile(
     r"(?i)(?:about(?:-?me)?|links?|friends|search|contact|guestbook|404|关于)(?:\.html)?"
 )
+# WordPress, Yoast and Ghost list their standing pages apart from their posts.
+_SITEMAP_OF_PAGES = re.compile(r"/(?:wp-sitemap-posts-page-\d+|page-sitemap\d*|sitemap-pages)\.xml$")
 _NOT_A_PAGE = re.compile(r"(?i)\.(?:xml|json|txt|pdf|zip|gz|png|jpe?g|gif|webp|svg|mp[34])$")
 
 
@@ -77,10 +80,15 @@ class SiteMap:
         return path_of(url).removeprefix(self.root.path.strip("/")).strip("/")
 
     def load(self) -> None:
-        named = self._read_robots()
-        usual = [self.root.join("sitemap.xml"), self.root.join("/sitemap.xml")]
-        for sitemaps in ([named] if named else []) + [[url] for url in dict.fromkeys(usual)]:
-            self._read_sitemaps(sitemaps)
+        named, own = self._read_robots(), [self.root.join("sitemap.xml")]
+        # What robots.txt names is the whole host's, which for a blog in a folder may be far more.
+        choices = (
+            [named or own, own] if self.root.path == "/" else [own, named or [self.root.join("/sitemap.xml")]]
+        )
+        for sitemaps in dict.fromkeys(map(tuple, choices)):
+            self._read_sitemaps(list(sitemaps))
+            if self.pages and not self.is_whole:
+                self.client.reporter.warn(say("warning.sitemap_cut_short"))
             if self.pages:
                 return
         self.is_whole = False
@@ -124,10 +132,7 @@ class SiteMap:
                 if listed and element.tag == "url":
                     self._add(listed, element.findtext("lastmod", "").strip())
                 elif listed and listed not in queue and len(queue) < _MOST_SITEMAPS:
-                    # WordPress and Ghost list their pages, tags and authors apart from their posts.
-                    if not re.search(
-                        r"\b(?:pages?|taxonomies|users|authors?|tags|post_tag|category)\b", listed.path
-                    ):
+                    if not _SITEMAP_OF_PAGES.search(listed.path):
                         queue.append(listed)
                 else:
                     self.is_whole = False
