@@ -30,7 +30,7 @@ def naming(link):
 
 
 def next_is(link):
-    return f'<atom:link rel="next" href="{link}"/>'
+    return f'<atom:link xmlns:atom="http://www.w3.org/2005/Atom" rel="next" href="{link}"/>'
 
 
 def read(typed, reporter=None):
