@@ -1,6 +1,7 @@
 """Each platform's export leaves its public text in data/posts/, and no other."""
 
 import json
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -84,7 +85,7 @@ SOURCES = {
             item("C", f"<!-- wp:jetpack/paywall /-->{SECRET}"),
             item("H", f'<form class="post-password-form"></form>{SECRET}'),
             item("D", SECRET, status="private"),
-            item("E", SECRET, day="2999-01-01"),
+            item("E", SECRET, day=f"{date.today().year + 1}-06-01"),
             item(
                 "F", "", f"<wp:post_password>0</wp:post_password><excerpt:encoded>{SECRET}</excerpt:encoded>"
             ),

@@ -17,7 +17,7 @@ from blog_topics.errors import Problem
 from blog_topics.models import Post
 from blog_topics.posts import importing
 from blog_topics.reporter import Reporter
-from blog_topics.sources import site
+from blog_topics.sources import marks, site
 from blog_topics.sources.entries import Entry, Skipped
 from blog_topics.text.plain import one_line, outgoing
 from blog_topics.workspace import POSTS, Workspace
@@ -398,7 +398,7 @@ def test_an_odd_title_reads_back_as_an_ordinary_post(blog, title):
     ]
 
 
-@given(any_words.map(one_line).filter(bool), any_html)
+@given(any_words.map(one_line).filter(lambda title: title and not marks.in_title(title)), any_html)
 def test_any_post_gives_one_file_that_says_what_it_said(title, body):
     post = {"id": "1", "title": title, "status": "published", "published_at": DAY}
     rows = [post | {"html": f"<p>{TEXT}</p>{body}"}, post | {"id": "2", "visibility": "paid", "html": SECRET}]

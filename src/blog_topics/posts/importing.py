@@ -11,8 +11,8 @@ from blog_topics.models import Json, Link, Post
 from blog_topics.posts import saved
 from blog_topics.posts.folder import Folder
 from blog_topics.posts.index import Index
-from blog_topics.posts.preview import Found, typed_date, typed_title
 from blog_topics.posts.preview import Preview as Preview
+from blog_topics.posts.preview import typed_date, typed_title
 from blog_topics.posts.saved import PASTED
 from blog_topics.sources import document, export, site
 from blog_topics.sources.document import Document
@@ -52,6 +52,7 @@ def preview(
         raise UsageProblem("no_import_path")
     result, items = Preview(workspace, known, titles_only), []
     reader = export.Export(workspace.reporter, encoding, title_column)
+    result.encoding = encoding
     for source in sources:
         if isinstance(source, Upload):
             origin, items = source.name, reader.of(source.data, source.name)
@@ -83,7 +84,7 @@ def _pasted(text: str) -> File:
 
 
 def _read_site(result: Preview, typed: str) -> list[Item]:
-    stamps = {file.entry.url: file.entry.changed for file in result.files if file.entry.url}
+    stamps = {file.entry.url: file.entry.changed for file in result.saved_files if file.entry.url}
     items = site.read(typed, result.workspace.reporter, stamps)
     if not site.holds_login(typed):
         result.again.append(typed.strip())
@@ -120,13 +121,9 @@ def _read_path(result: Preview, typed: str, reader: export.Export) -> tuple[str,
 def _finished(result: Preview, items: list[Item]) -> Preview:
     """`items` are those of the only source, which may be a text that can be read in two ways."""
     entries = [item for item in items if isinstance(item, Entry)]
-    first = entries[0] if entries else None
-    if (
-        isinstance(first, Document)
-        and first.file
-        and all(getattr(e, "file", 0) is first.file for e in entries)
-    ):
-        result.switchable = (first.file, "article" if first.text else "titles")
+    files = [entry.file if isinstance(entry, Document) else None for entry in entries]
+    if files and files[0] and all(file is files[0] for file in files):
+        result.switchable = (files[0], "article" if entries[0].text else "titles")
     if result.read_as == "article" and result.titles_only:
         result.switch()
     result.plan()
@@ -135,9 +132,8 @@ def _finished(result: Preview, items: list[Item]) -> Preview:
 
 def is_linkable(typed: str) -> bool:
     """Whether it is a folder of Markdown posts, which is read where it is rather than imported."""
-    return (
-        not site.is_address(typed) and os.path.isdir(path := typed_path(typed)) and not export.is_export(path)
-    )
+    path = None if site.is_address(typed) else typed_path(typed)
+    return path is not None and os.path.isdir(path) and not export.is_export(path)  # noqa: PTH112
 
 
 def fetch(workspace: Workspace, preview: Preview) -> None:
@@ -152,15 +148,12 @@ def fetch(workspace: Workspace, preview: Preview) -> None:
 
 
 def save(workspace: Workspace, preview: Preview) -> Imported:
-    """Withdrawals come first and texts last, so that a killed import is safe and can be run again."""
-    preview.files = saved.read_all(workspace)  # the blogger may have edited one since
+    """Texts come last, so that a killed import can be run again."""
+    preview.saved_files = saved.read_all(workspace)  # the blogger may have edited one since
     preview.plan()
-    posts = [post for post in preview.posts if post.ticked]
-    updates = [(post.file, post.update) for post in posts if post.update]
-    lines, old_lines = _lines_for(preview, posts)
-    changes_list = old_lines or preview.new or any(line.reads is not None for line in lines)
-    names = [PUBLISHED] * bool(changes_list) + [f"{POSTS}/"] * bool(updates or preview.withdrawn)
-    with workspace.announced(*names):
+    updates = [(post.file, post.update) for post in preview.posts if post.update]
+    lines, old_lines = preview.list_changes()
+    with workspace.announced(*preview.files):
         for withdrawn in preview.to_withdraw:
             if withdrawn.is_edited:
                 saved.edit(workspace, withdrawn.name, {"private": True})
@@ -169,7 +162,7 @@ def save(workspace: Workspace, preview: Preview) -> Imported:
         for withdrawn in preview.to_withdraw:
             if not withdrawn.is_edited:
                 saved.remove(workspace, withdrawn.name)
-        taken = {file.name for file in preview.files}
+        taken = {file.name for file in preview.saved_files}
         for file, entry in workspace.reporter.track(updates, say("progress.saving_texts")):
             name = file.name if file else saved.new_name(entry, taken)
             taken.add(name)
@@ -177,27 +170,6 @@ def save(workspace: Workspace, preview: Preview) -> Imported:
                 workspace.back_up(name, workspace.read(name) or b"", "edited")
             workspace.write_text(name, saved.render(entry), durable=entry.source == PASTED)
     return Imported(len(added), preview.texts, preview.skipped)
-
-
-def _lines_for(preview: Preview, posts: list[Found]) -> tuple[list[Post], list[Entry]]:
-    """What the published list is to have, and the former titles and dates that are to leave it."""
-    lines, former = [], []
-    for post in posts:
-        entry, old = post.entry, post.file.entry if post.file else None
-        if old and post.file and post.file.is_edited and not post.update:
-            entry = replace(entry, title=old.title or entry.title, date=old.date or entry.date)
-        elif old:
-            entry = replace(entry, date=entry.date or old.date)
-            if (tools.listed_as(old.title), old.date) != (tools.listed_as(entry.title), entry.date):
-                former.append(old)
-                reads = (known.reads for known in preview.known_as(old))
-                entry = replace(entry, reads=entry.reads or next(reads, None))
-        is_linked = any(
-            known.id and not known.id.startswith(f"{POSTS}/") for known in preview.known_as(entry)
-        )
-        if not is_linked or entry.reads is not None:
-            lines.append(entry.as_post())
-    return lines, former
 
 
 def _unlist(workspace: Workspace, posts: Sequence[Post | Entry]) -> None:
@@ -213,9 +185,12 @@ def save_article(workspace: Workspace, title: str, text: str, date: str | None) 
         raise UsageProblem("empty_article")
     result = Preview(workspace, [])
     article = document.read_article(_pasted(text), typed_title(title))
-    result.add(PASTED, [replace(article, date=typed_date(date) or article.date, draft="")])
-    save(workspace, result)
-    if result.counts["held_back"]:
+    article = replace(article, date=typed_date(date) or article.date, draft="")
+    result.add(PASTED, [article])
+    with workspace.announced(PUBLISHED, f"{POSTS}/"):
+        tools.add_published(workspace, [article.as_post()])
+        save(workspace, result)
+    if result.counts["held_back"] or not result.posts:
         workspace.reporter.warn(say("texts.private_article"))
 
 

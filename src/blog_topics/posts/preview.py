@@ -18,7 +18,7 @@ from blog_topics.text import limits
 from blog_topics.text.dates import parse_date
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import one_line, outgoing, typed_line
-from blog_topics.workspace import POSTS, Workspace
+from blog_topics.workspace import POSTS, PUBLISHED, Workspace
 
 MOST_LINKS = 30
 _TEASER_CHARS = 2 * limits.SUMMARY_CHARS
@@ -75,8 +75,9 @@ class Preview:
     def __init__(self, workspace: Workspace, known: Sequence[Post], titles_only: bool = False) -> None:
         self.titles_only = titles_only
         self.again: list[str] = []
+        self.encoding: str | None = None  # that the blogger named for those
         self.posts: list[Found] = []
-        self.workspace, self.files = workspace, saved.read_all(workspace)
+        self.workspace, self.saved_files = workspace, saved.read_all(workspace)
         self._known: dict[str, list[Post]] = defaultdict(list)
         for post in known:
             self._known[tools.listed_as(post.title)].append(post)
@@ -120,6 +121,16 @@ class Preview:
     @property
     def hosts(self) -> list[str]:
         return list(dict.fromkeys(map(saved.host, self.links)))
+
+    @property
+    def files(self) -> list[str]:
+        """Those that saving would change, to announce."""
+        lines, former = self.list_changes()
+        changes_list = former or self.new or any(line.reads is not None for line in lines)
+        changes_texts = self.to_withdraw or any(post.update for post in self.posts)
+        return [
+            name for name, changes in ((PUBLISHED, changes_list), (f"{POSTS}/", changes_texts)) if changes
+        ]
 
     @property
     def read_as(self) -> str | None:
@@ -173,7 +184,7 @@ class Preview:
 
     def add(self, origin: str, items: Iterable[Item]) -> None:
         """Take in one source. A post that an earlier source had too is still one post."""
-        by_url = {file.entry.url: file for file in self.files}
+        by_url = {file.entry.url: file for file in self.saved_files}
         found = FoundPosts(filter(None, (self._completed(item, by_url) for item in items)))
         self._drafts += found.drafts
         self._skipped += found.skipped
@@ -228,7 +239,7 @@ class Preview:
         entries = [post.entry for post in self.posts]
         entries = [replace(entry, is_public=False) if entry.date > today else entry for entry in entries]
         entries += self._drafts
-        files = saved.match(self.files, entries)
+        files = saved.match(self.saved_files, entries)
         hidden = (file for file, entry in zip(files, entries, strict=True) if entry.is_public is False)
         self.to_withdraw = [file for file in hidden if file]
         self.counts.update("marked" if file.is_edited else "removed" for file in self.to_withdraw)
@@ -236,7 +247,7 @@ class Preview:
             post.file, post.update, post.has_text = file, None, False
             # A saved namesake that is not this text's file is another post.
             others = (f"{POSTS}/",) if entry.text else ()
-            post.is_new = not file and all(known.id.startswith(others) for known in self.known_as(entry))
+            post.is_new = not file and all(known.id.startswith(others) for known in self._known_as(entry))
             if entry.is_public is False:
                 self.counts["held_back"] += 1
             elif post.ticked:
@@ -260,7 +271,23 @@ class Preview:
         ):
             post.update = new
 
-    def known_as(self, entry: Entry) -> list[Post]:
+    def list_changes(self) -> tuple[list[Post], list[Entry]]:
+        """What the published list is to have, and the former titles and dates that are to leave it."""
+        lines, former = [], []
+        for post in (post for post in self.posts if post.ticked):
+            old = post.file.entry if post.file else post.entry
+            line = replace(post.entry.as_post(), date=post.date or old.date or None)
+            if post.file and post.file.is_edited and not post.update:  # the list follows the file
+                line = replace(line, title=old.title or line.title, date=old.date or line.date)
+            elif (tools.listed_as(old.title), old.date) != (tools.listed_as(line.title), line.date or ""):
+                former.append(old)
+                line = replace(line, reads=line.reads or next((p.reads for p in self._known_as(old)), None))
+            is_linked = any(p.id and not p.id.startswith(f"{POSTS}/") for p in self._known_as(line))
+            if not is_linked or line.reads is not None:
+                lines.append(line)
+        return lines, former
+
+    def _known_as(self, entry: Entry | Post) -> list[Post]:
         return [post for post in self._known.get(tools.listed_as(entry.title), []) if _agree(post, entry)]
 
 
@@ -269,7 +296,8 @@ def _keys(entry: Entry) -> list[str]:
 
 
 def _agree(one: Post | Entry, other: Post | Entry) -> bool:
-    return not one.date or not other.date or one.date == other.date
+    first, second = one.date or "", other.date or ""  # either may be a month
+    return first.startswith(second) or second.startswith(first)
 
 
 def _are_one(first: Entry, second: Entry) -> bool:

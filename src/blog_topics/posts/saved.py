@@ -122,8 +122,8 @@ def match(files: Sequence[Saved], entries: Sequence[Entry]) -> list[Saved | None
     taken: set[str] = set()
     keys = [dict(_keys(entry), name=new_name(entry)) for entry in entries] if files else []
     for kind, agrees in _WAYS_TO_MATCH.items():
-        for number, key in enumerate(keys):
-            for file in index.get((kind, key[kind]), []) if key[kind] else []:
+        for number, by_kind in enumerate(keys):
+            for file in index.get((kind, by_kind[kind]), []) if by_kind[kind] else []:
                 if not found[number] and file.name not in taken and agrees(file.entry, entries[number]):
                     found[number] = file
                     taken.add(file.name)

@@ -14,7 +14,7 @@ from blog_topics.errors import Problem
 from blog_topics.lists import markdown, published
 from blog_topics.sources import archive, front_matter, html_text, marks
 from blog_topics.sources.entries import Entry, File, Items, ReadWarning, Skipped
-from blog_topics.sources.post_file import read_post_file
+from blog_topics.sources.post_file import FIRST_SECTION, read_post_file
 from blog_topics.text.dates import DATE, parse_date
 from blog_topics.text.messages import say
 from blog_topics.text.plain import is_chinese
@@ -58,7 +58,9 @@ def read_list(file: File) -> Items:
 
 def read_article(file: File, title: str = "") -> Document:
     """`title` is the blogger's, which goes before any that the text shows."""
-    fields, body = front_matter.split(file.plain_text(), file.name)
+    fields, body = front_matter.split(file.text, file.name)
+    if body.strip().startswith("<") and body.strip().endswith(">"):
+        body = html_text.to_markdown(Entry(file.name, "", text=body))
     if not fields:
         entry = _from_text(file, body if file.ending == ".md" else as_markdown(body), title)
         return replace(entry, file=file) if entry.text else entry  # a marked text must not become titles
@@ -66,7 +68,7 @@ def read_article(file: File, title: str = "") -> Document:
     entry = _from_text(file, body.strip("\n"), title or (facts.title if facts.is_titled else ""))
     entry = replace(entry, date=facts.date or entry.date, tags=facts.tags, summary=facts.summary)
     entry = replace(entry, file=file if entry.text and _is_list(body) else None)  # such as an archive page
-    return _withheld(entry, marks.in_fields(fields) or marks.in_tags(facts.tags))
+    return _withheld(entry, facts.mark)
 
 
 def _is_list(text: str) -> bool:
@@ -133,17 +135,18 @@ def _from_text(file: File, text: str, title: str = "") -> Document:
     stem = PurePosixPath(file.name).stem if file.ending else ""  # a paste has no name
     prefix = _DATE_PREFIX.match(stem)
     name, opening = stem[prefix.end() :].lstrip("-_ ") if prefix else stem, as_title(lines[0])
-    level = re.match(r"#+ ", lines[0])
-    # One heading among others of its level opens a section.
-    is_section = level and name and len(re.findall(f"(?m)^{level[0]}", _CODE.sub("", text))) > 1
-    is_title = lines[1:] and not is_section and (level or (_may_be_title(opening) and not _date_in(opening)))
+    is_heading = re.match(r"#+ ", lines[0])
+    is_section = FIRST_SECTION.fullmatch(opening) or (name and lines[0].startswith("##"))
+    is_title = (
+        lines[1:] and not is_section and (is_heading or (_may_be_title(opening) and not _date_in(opening)))
+    )
     title = title or (opening if is_title else "") or name
     byline = [*lines[as_title(lines[0]) == title :][:_BYLINE_LINES], *lines[-1:]]
     day = next(filter(None, map(_date_in, map(as_title, byline))), prefix[0] if prefix else "")
     entry = Document(
         file.name, title or say("texts.untitled"), day, text=text.strip("\n"), needs_title=not title
     )
-    return _withheld(entry, marks.in_title(title) or marks.in_file_name(stem))
+    return _withheld(entry, marks.in_title(title) or marks.in_file_name(name, opening if is_title else ""))
 
 
 def as_title(line: str) -> str:

@@ -24,7 +24,7 @@ Dialect = Literal["", "obsidian", "logseq", "pelican", "imported"]
 _DATE_IN_PATH = re.compile(r"(?<!\d)\d{4}[-/]\d\d?[-/]\d\d?(?!\d)")
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d?-\d\d?[-_ ]+")
 _LINE_OF_TAGS = re.compile(r"(?:#[^\s#]++ ?)++")  # as Obsidian has them
-_FIRST_SECTION = re.compile(
+FIRST_SECTION = re.compile(
     r"(?i)(?:[01一][.、] ?(?!\d).*|前言|引言|引子|序言?|背景|[简簡]介|概述|起因|[写寫]在前面|目[录錄]"
     r"|intro(?:duction)?|preface|background|overview|tl;dr)[:：]?"
 )
@@ -74,7 +74,7 @@ def read_post_file(text: str, root: Path, name: str, dialect: Dialect = "") -> t
     is_a_bundle = path.name.lower().startswith(("index.", "readme.")) and path.parent.name
     stem = path.parent.name if is_a_bundle else path.stem
     own_name = _DATE_PREFIX.sub("", stem) or stem
-    stated = _first(fields, "title") or ("" if _FIRST_SECTION.fullmatch(heading) else heading)
+    stated = _first(fields, "title") or ("" if FIRST_SECTION.fullmatch(heading) else heading)
     title = one_line(outgoing(stated or own_name))
     paragraphs = paragraphs[1:] if heading == title else paragraphs
     prose = "\n".join(paragraph.text for paragraph in paragraphs)
