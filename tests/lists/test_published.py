@@ -66,7 +66,7 @@ def test_reads_are_written_in_the_blogger_s_language(language, field):
         ),
         (f"- {DAY} 甲\n", f"- {DAY} 甲 | 阅读 99\n"),
         ("| 阅读量 | 标题 |\n|-|-|\n| 5 | 甲 |\n", "| 阅读量 | 标题 |\n|-|-|\n| 99 | 甲 |\n"),
-        ("标题 | 阅读量\n-|-\n甲 |\n", "标题 | 阅读量\n-|-\n甲 | 99 \n"),
+        ("标题 | 阅读量\n-|-\n甲 |\n", "标题 | 阅读量\n-|-\n甲 | 99\n"),
         ("| 标题 |\n|-|\n| 甲 |\n", "| 标题 |\n|-|\n| 甲 | 阅读 99 |\n"),
     ],
     ids=range(6),

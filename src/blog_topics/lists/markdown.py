@@ -4,11 +4,9 @@ markdown-it finds the headings, code and links. Beyond Markdown, a plain line is
 and `1、` or `•` starts an item.
 """
 
-import html
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
-from html.entities import html5
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import east_asian_width
@@ -348,13 +346,3 @@ def escaped(text: str) -> str:
 
 def as_entity(character: re.Match[str]) -> str:
     return f"&#{ord(character[0])};"
-
-
-def without_entities(text: str) -> str:
-    """Only whole entities: `html.unescape` alone would find ¬ in "Q&notes"."""
-    return _ENTITY.sub(
-        lambda found: found[0] if found[1] and f"{found[1]};" not in html5 else html.unescape(found[0]), text
-    )
-
-
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{1,32}));")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from blog_topics.lists import markdown
 from blog_topics.lists.markdown import Complain, Line, cell, has_link, ignore, means
@@ -13,9 +13,6 @@ from blog_topics.text import limits
 from blog_topics.text.dates import DATE, looks_like_date, parse_date, settle_dates
 from blog_topics.text.messages import say
 from blog_topics.text.plain import plain_width, shorten
-
-if TYPE_CHECKING:
-    from blog_topics.sources.entries import Entry, File, Skipped
 
 # A line with none of these needs no closer look, which matters in a long list.
 _MORE_THAN_A_TITLE = re.compile(r"[|｜\t\[【<*`\\&]|\d{4}|://|www\.")
@@ -229,17 +226,4 @@ def with_reads(raw: str, line: Line, reads: int) -> str:
         changed = f"{text[:-1]}{field} |"
     else:
         changed = f"{text} {field}"
-    return changed + raw[len(text) :]
-
-
-def read_list(file: "File") -> "Iterator[Entry | Skipped]":
-    from blog_topics.sources.entries import Entry, Skipped
-
-    skipped: list[Skipped] = []
-
-    def skip(number: int, reason: str) -> None:
-        skipped.append(Skipped(f"{file.name}:{number}", reason))
-
-    for post in parse_posts(file.plain_text(), skip, skip):
-        yield Entry(file.name, post.title, post.date or "", post.tags, reads=post.reads)
-    yield from skipped
+    return changed.rstrip() + raw[len(text) :]

@@ -1,19 +1,22 @@
 """HTML as exports have it, turned into Markdown or plain text. What a reader would not see stays out."""
 
+import html
 import re
 import warnings
+from html.entities import html5
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag, UnusualUsageWarning
 from bs4.element import PreformattedString
 from bs4.formatter import Formatter
 from markdownify import MarkdownConverter
 
-from blog_topics.lists.markdown import as_entity, without_entities
+from blog_topics.lists.markdown import as_entity
 from blog_topics.sources.entries import Entry
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.plain import one_line
 
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|(\w{1,32}));")
 _LONGEST_POST = 4 * limits.MEGABYTE  # characters, with all the markup
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _FENCED = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)")
@@ -65,7 +68,7 @@ def plain_title(title: str) -> str:
     title = title[: 10 * limits.TITLE_CHARS]
     while (stripped := _FORMATTING.sub(r"\2", title)) != title:
         title = stripped
-    return without_entities(title)
+    return _without_entities(title)
 
 
 def parse(html: str) -> BeautifulSoup:
@@ -130,3 +133,10 @@ class _Converter(MarkdownConverter):
 def _as_text(text: str) -> str:
     """So that a post about `<script>` or `%%time` is not read back as holding one."""
     return re.sub(r"(?<=%)%|\{(?=[{%/])", as_entity, text.replace("<", "&lt;"))
+
+
+def _without_entities(text: str) -> str:
+    """Only whole entities: `html.unescape` alone would find ¬ in "Q&notes"."""
+    return _ENTITY.sub(
+        lambda found: found[0] if found[1] and f"{found[1]};" not in html5 else html.unescape(found[0]), text
+    )
