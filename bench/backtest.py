@@ -22,12 +22,12 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
+from blog_topics.posts.reading import topic_language
 from blogs import linked
 
 from blog_topics.assistant import Assistant
 from blog_topics.llm.replies import json_values
 from blog_topics.models import TOPICS_PER_RUN, newest_first
-from blog_topics.posts.reading import topic_language
 from blog_topics.reporter import Reporter
 from blog_topics.text import messages
 from blog_topics.text.sentences import clip, clip_start, size_of

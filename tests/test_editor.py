@@ -4,6 +4,8 @@ import json
 from datetime import date, timedelta
 
 import pytest
+from blog_topics.posts.reading import is_new_blog
+from blog_topics.store.history import take_back
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,8 +14,6 @@ from blog_topics.lists.notes import format_note, parse_notes
 from blog_topics.llm.budget import estimate_tokens
 from blog_topics.models import Note
 from blog_topics.posts.queue import published_since, unpublish
-from blog_topics.posts.reading import is_new_blog
-from blog_topics.store.history import take_back
 from blog_topics.text.plain import own_words
 from blog_topics.topics import briefs
 from blog_topics.workspace import IDEAS, LATELY, PUBLISHED

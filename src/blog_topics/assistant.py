@@ -1,10 +1,17 @@
-"""What the assistant does for a blogger. A run is `generate`, `_read`, `_run` and `_save`."""
+"""What the assistant does for a blogger, one method for each thing. Front ends call only these.
+
+A run is `generate`: `_read` the blog, let an engine draft and the sieve check in `_run`, and `_save`.
+What a model gets to see of the blog is decided in privacy.py, by the `Gate` that its request is built from.
+Wherever a method takes a `topic`, that is its number in the run, counting from 1, or its title.
+"""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 from blog_topics import tools
 from blog_topics.errors import Problem, UsageProblem
@@ -12,51 +19,61 @@ from blog_topics.llm.model import Model
 from blog_topics.llm.settings import Connection, Settings
 from blog_topics.memory import Memory
 from blog_topics.models import (
+    MOST_TOPICS,
+    NO_CONSENT,
     TOPICS_PER_RUN,
     Blog,
     Draft,
     Idea,
-    Jotted,
+    IdeaResult,
     Lead,
     LookAlike,
+    Mark,
     Note,
-    Order,
     Outcome,
-    Picks,
+    Plan,
     Post,
     Queued,
+    Run,
+    RunOptions,
+    Selection,
+    Topic,
     Verdict,
-    newest_first,
+    Way,
 )
-from blog_topics.posts import queue, reading, sample
-from blog_topics.posts.importing import Importer
-from blog_topics.posts.linking import FolderLink
-from blog_topics.posts.related import SOMEWHAT, related_posts
-from blog_topics.posts.sharing import NOTHING, Sharing
+from blog_topics.posts import leads, queue, sample
+from blog_topics.posts.library import Library, folders_of, is_same
 from blog_topics.posts.subjects import Subject, subjects_of
+from blog_topics.privacy import WINDOW, Consent, ConsentQuestion, Gate
 from blog_topics.repeats import review, semantic
 from blog_topics.repeats.sieve import ArchiveMaker, Sieve
-from blog_topics.store import history
-from blog_topics.store.link import WINDOW
+from blog_topics.store.preferences import avoided
+from blog_topics.store.records import Prompt, Questions
 from blog_topics.text import limits
-from blog_topics.text.messages import say
-from blog_topics.text.plain import clean, outgoing, own_words, slug, typed_line
-from blog_topics.text.words import identity
-from blog_topics.topics import briefs, cards
-from blog_topics.topics.offline import topic_from
-from blog_topics.topics.reply import read_pasted, read_pasted_plan
-from blog_topics.topics.request import as_one_text, drafting_request, order_for
-from blog_topics.topics.sources import Api, Pasted, Planner, Source, fixed_questions
-from blog_topics.workspace import LATELY, MEMORY, OUTPUTS, Workspace, free_name
+from blog_topics.text.dates import days_since, parse_date
+from blog_topics.text.messages import say, speaking, with_commas
+from blog_topics.text.plain import clean, mentions, outgoing, own_words, slug, typed_line
+from blog_topics.text.words import identity, key_of
+from blog_topics.topics import cards, request
+from blog_topics.topics.engines import Api, Engine, Offline, Pasted, fixed_questions
+from blog_topics.workspace import MEMORY, OUTPUTS, POSTS, PUBLISHED, REQUEST, Workspace, free_name
+
+# These load the readers of files and sites, or pydantic's models, which most commands never need.
+if TYPE_CHECKING:
+    from blog_topics.posts.importing import Imported, Upload
+    from blog_topics.posts.preview import Preview
+    from blog_topics.posts.linking import LinkStatus
+
+LATELY_DAYS = 90  # for which a note is sent
+_QUIET_DAYS = 14  # with no note, after which a run opens with a question
 
 
 class Assistant:
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.reporter = workspace.reporter
+        self.workspace, self.reporter = workspace, workspace.reporter
         self.memory = Memory(workspace)
-        self.folder = FolderLink(workspace, self.memory)
-        self.importer = Importer(workspace, self.memory)
+        self._records = self.memory.records
+        self._consent = Consent(self._records, self.reporter)
         self._today = date.today  # the backtest turns this back
         self._model: Model | None = None
         self._archive_makers: dict[str, ArchiveMaker] = {}
@@ -72,290 +89,541 @@ class Assistant:
         count: int = TOPICS_PER_RUN,
         like: int | None = None,
         run: int | None = None,
-        asker: Sharing | None = None,
+        wish: str = "",
         short: bool = False,
+        asker: Gate | None = None,
     ) -> Outcome:
-        """New topics, perhaps `like` one of a `run`. `asker` is what a model that asks for them may see."""
+        """New topics, perhaps `like` one of a `run`. `asker` is the gate of a model that asks for them."""
         model = None if offline else self.model()
+        options, liked_run = self._options(direction, count, like, run, wish, short)
+        blog = self._read(options, for_a_model=model is not None)
+        inherited = self._consent.id_for(asker.recipients[0]) if asker else None  # it chose the direction
         if model:
-            sharing = self._sharing(model).within(asker) if share_notes else NOTHING
-            order = order_for(self.memory, self._today(), direction, count, like, run, sharing, short)
-            blog = self._read(order)
-            return self._run(blog, Api(blog, order, model, sharing, self.reporter))
-        order = order_for(self.memory, self._today(), direction, count, like, run, asker)
-        blog = self._read(order, offline=True)
-        return self._run(blog, Planner(asker.blog(blog) if asker else blog, order))
+            recipients = [model.connection.base_url, *(asker.recipients if asker else ())]
+            gate = self._gate_for_a_run(recipients, blog, options, liked_run, share_notes)
+            engine: Engine = Api(blog, options, model, gate, self.reporter, reviews=share_notes)
+        else:
+            visible = self._gate_for_a_run(asker.recipients, blog, options, liked_run).blog if asker else blog
+            engine = Offline(blog, options, visible)
+            if liked_run and options.like:  # whose title the questions repeat
+                is_from_a_post = options.like.kind in ("draft", "promise")
+                inherited = NO_CONSENT if is_from_a_post else liked_run.outcome.consent_id or inherited
+        return self._run(engine, inherited)
 
-    def _read(self, order: Order, *, offline: bool = False) -> Blog:
-        """Step 1: read, and say what was found."""
-        blog = self._blog(order.direction)
-        queue.waiting(self.workspace, self.memory, blog.posts)  # which notes the topics published since
+    def _read(self, options: RunOptions, *, for_a_model: bool) -> Blog:
+        """Step 1: read the lists, the posts and the memory, and say what was found."""
+        blog = self._blog(leads_for=options.direction)
         for complaint in self.memory.complaints():
             self.reporter.warn(complaint)
         self._say_if_empty(blog.posts)
         counts = {name: len(getattr(blog, name)) for name in ("preferences", "history", "posts", "ideas")}
         lately = say("notice.loaded_lately", count=len(blog.lately)) if blog.lately else ""
         self.reporter.notice(say("notice.loaded", **counts) + lately)
-        if sample.is_in(blog):
-            self.reporter.notice(say("notice.sample"))
-        if offline:
-            return blog
-        return replace(blog, history=[run.for_a_model() for run in blog.history])
+        if notice := sample.notice_for(blog):
+            self.reporter.notice(notice)
+        if avoid := avoided(blog.preferences):
+            entries = with_commas(say("label.quoted", text=entry) for entry in avoid)
+            self.reporter.notice(say("notice.avoiding", entries=entries))
+        for entry in filter(partial(mentions, options.direction), avoid):
+            self.reporter.warn(say("warning.avoided_direction", entry=entry))
+        return replace(blog, history=[run.for_a_model() for run in blog.history]) if for_a_model else blog
 
-    def _blog(self, direction: str = "", *, with_closed: bool = False) -> Blog:
-        """The blogger's lists and memory as they are at this moment, with their posts and leads."""
-        blog = Blog(
-            preferences=self.memory.preferences(),
-            history=self.memory.history(),
-            posts=tools.read_published_topics(self.workspace),
-            ideas=tools.read_ideas(self.workspace),
-            lately=tools.read_lately(self.workspace),
-        )
-        return reading.with_leads(blog, self.workspace, self.memory, self._today(), direction, with_closed)
-
-    def _run(self, blog: Blog, source: Source) -> Outcome:
+    def _run(self, engine: Engine, inherited: str | None = None) -> Outcome:
         """Steps 2 and 3: draft candidates, and keep those that are new, until there are enough."""
-        wanted = source.order.count
-        sieve = self._sieve(blog)
-        picks = Picks()
-        while len(picks.kept) < wanted:
-            candidates = source.draft(sieve, picks)
-            if candidates is None:
-                break
-            picks = sieve.sift(candidates, picks, wanted, source.reviewer)
+        blog, wanted = engine.blog, engine.options.count
+        sieve, selection = self._sieve(blog), Selection()
+        while len(selection.kept) < wanted and (candidates := engine.candidates(selection)) is not None:
+            selection = sieve.sift(candidates, selection, wanted, engine.reviewer)
         self.reporter.checkpoint()
 
         with ExitStack() as turn:  # runs save one at a time, so that two never give the same topic
             with suppress(Problem):  # where nothing can be locked, saving will say why
                 turn.enter_context(self.workspace.lock(OUTPUTS))
-            late = self.memory.history()[len(blog.history) :]  # runs that were saved meanwhile
-            if late:
-                blog = replace(blog, history=blog.history + late)
-                picks = self._sieve(blog).sift_again(picks, wanted, late)
-            return self._save(source.outcome(picks, blog), source, blog)
+            known = {run.id for run in blog.history}
+            if late := [run for run in self._history(blog.name) if run.id not in known]:
+                sieve = self._sieve(replace(blog, history=blog.history + late))
+                selection = sieve.sift_again(selection, wanted, late)
+            outcome = engine.outcome(selection)
+            return self._save(replace(outcome, consent_id=outcome.consent_id or inherited), blog)
 
-    def _save(self, outcome: Outcome, source: Source, blog: Blog) -> Outcome:
+    def _save(self, outcome: Outcome, blog: Blog) -> Outcome:
         """Step 4. A failure is recorded, not raised: the topics may have been paid for, and are shown."""
+        if outcome.questions and outcome.engine != "offline":  # fixed questions never replace a model's
+            with suppress(Problem), self._records.changing_state() as state:
+                state.questions = Questions(outcome.questions, outcome.consent_id, blog.name)
         if not outcome.topics:
-            if outcome.questions and outcome.engine != "offline":
-                with suppress(Problem), self.memory.file.change() as document:
-                    history.put_questions(document, outcome)
             return outcome
-        today, taken = source.order.today, blog.files_named
-        errors = []
-        report = free_name(self.workspace, f"{OUTPUTS}/{today}-{slug(outcome.direction)}", ".md", taken)
-        next_id = max((run.id for run in blog.history), default=0) + 1
-        cards_file = free_name(self.workspace, history.cards_stem(today, next_id), ".json")
-        with self.workspace.announced(report, cards_file, MEMORY):
+        today, name, taken = self._today(), outcome.direction or outcome.topics[0].title, self._files_named()
+        with self.workspace.announced(self._output_name(name, taken), MEMORY):
             try:
-                text = cards.markdown(outcome, source.blog, today)
-                output = tools.write_output(self.workspace, today, outcome.direction, text, taken)
-                outcome = replace(outcome, output=output)
+                text = cards.markdown(outcome, blog, today)
+                outcome.output = tools.write_output(self.workspace, today, name, text, taken)
             except Problem as problem:
-                errors.append(str(problem))
+                outcome.save_errors.append(str(problem))
             try:
-                newest = max((post.date for post in blog.posts if post.date), default=None)
-                outcome = replace(outcome, run=self.memory.add_run(today, outcome, newest))
+                outcome.run = self.memory.add_run(today, outcome)
             except Problem as problem:
-                errors.append(str(problem))
-        return replace(outcome, save_errors=errors)
+                outcome.save_errors.append(str(problem))
+        return outcome
 
     # The same run through a chat window
 
-    def prompt(
-        self,
-        direction: str,
-        *,
-        count: int = TOPICS_PER_RUN,
-        like: int | None = None,
-        run: int | None = None,
-        share_notes: bool = True,
-        short: bool = False,
-    ) -> str:
-        """The drafting request as one text, for any chat window. `answer` takes the reply."""
-        sharing = self.folder.sharing(WINDOW) if share_notes else NOTHING
-        order = order_for(self.memory, self._today(), direction, count, like, run, sharing, short)
-        shared = sharing.blog(self._read(order))
-        request = drafting_request(shared, order, Settings(self.workspace).prompt_budget())
-        self.memory.remember_prompt(order.direction, count, shared.folder)
-        return as_one_text(request)
+    def prompt(self, direction: str, *, share_notes: bool = True, **wanted: Any) -> str:
+        """The request as one text, for any chat window. Takes `generate`'s options."""
+        options, liked_run = self._options(direction, **wanted)
+        gate = self._gate_for_a_run(
+            [WINDOW], self._read(options, for_a_model=True), options, liked_run, share_notes
+        )
+        made = request.drafting_request(gate.blog, options, self._budget())
+        return self._await_reply(gate, made, Prompt(options.direction, options.count))
+
+    def posts_in_prompt(self) -> list[str]:
+        """The titles of those whose text is in the last `prompt` or `brief_prompt`."""
+        return (self._records.state().last_prompt or Prompt()).read
 
     def save_prompt(self, text: str) -> Path:
-        """For when there is no clipboard."""
-        name = self.workspace.create(f"{OUTPUTS}/{self._today()}-prompt", ".txt", text.encode("utf-8"))
-        return self.workspace.root / name
+        """For when there is no clipboard. There is one such file, which the next request replaces."""
+        self.workspace.write_text(REQUEST, text)
+        return self.workspace.root / REQUEST
 
     def answer(self, reply: str) -> Outcome:
-        draft = read_pasted(reply)
-        direction, count, from_text = self.memory.last_prompt()
-        order = order_for(self.memory, self._today(), direction, count)
-        blog = self._read(order)
-        return self._run(blog, Pasted(blog, order, draft, from_text))
+        """A run from a chat window's reply to the last `prompt`."""
+        from blog_topics.topics.reply import read_pasted
+
+        draft, prompt = read_pasted(reply), self._records.state().last_prompt or Prompt(consent_id=None)
+        options, _ = self._options(prompt.direction, prompt.count)
+        return self._run(Pasted(self._read(options, for_a_model=True), options, draft, prompt))
 
     def more(self, run_id: int | None = None, count: int = TOPICS_PER_RUN) -> Outcome | None:
         """A new run from what a chat window's reply had to spare. None if nothing new is left."""
-        earlier = self.memory.cards(self.memory.run(run_id))
-        spare = history.spare_topics(earlier, self.memory.history())
-        if not spare:
+        run = self.memory.run(run_id)
+        used = {title for other in self.memory.history() if other.id >= run.id for title in other.topics}
+        used.update(dropped.title for dropped in run.outcome.dropped)
+        if not (spare := [topic for topic in run.outcome.unused if topic.title not in used]):
             return None
-        order = order_for(self.memory, self._today(), earlier.direction, min(count, len(spare)))
-        blog = self._read(order)
-        still_open = self.questions()
-        draft = Draft(spare, [question for question in earlier.questions if question in still_open])
-        outcome = self._run(blog, Pasted(blog, order, draft, earlier.from_text))
+        options, _ = self._options(run.direction or "", min(count, len(spare)))
+        draft = Draft(spare, [question for question in self.questions() if question in run.outcome.questions])
+        prompt = Prompt(consent_id=run.outcome.consent_id, read=run.outcome.read)
+        outcome = self._run(Pasted(self._read(options, for_a_model=True), options, draft, prompt))
         return outcome if outcome.topics else None
+
+    # Consent
+
+    def consent_question(self, way: Way, direction: str = "", **wanted: Any) -> ConsentQuestion | None:
+        """What to ask before a run with `generate`'s options, if anything. Then call `give_consent`."""
+        if not (recipient := self._recipient(way)) or self._consent.of(recipient) is False:
+            return None
+        options, _ = self._options(direction, **wanted)
+        blog = self._blog(leads_for=options.direction)
+        return self._consent.question(recipient, request.would_read(blog, options, self._budget()))
+
+    def brief_consent_question(
+        self, way: Way, topic: int | str, run: int | None = None
+    ) -> ConsentQuestion | None:
+        from blog_topics.topics import briefs
+
+        if not (recipient := self._recipient(way)):
+            return None
+        blog, card = self._blog(), self.memory.run(run).card(topic)
+        drafts = [post for post in blog.drafts if card.kind == "draft" and post.path == card.path]
+        return self._consent.question(recipient, briefs.earlier_posts(blog, card) + drafts)
+
+    def give_consent(
+        self,
+        recipient: str,
+        approve: Sequence[str] = (),
+        decline: Sequence[str] = (),
+        *,
+        everything: bool = False,
+    ) -> list[Post]:
+        """Agree to a recipient, and answer for posts by their ids. Returns the posts that it approved.
+
+        `everything` approves all that are there now, but for those that were left out or that may be hidden.
+        """
+        library = self._library()
+        files, wanted = [*library.posts, *library.drafts], set(approve)
+        if everything:
+            wanted.update(
+                post.id for post in files if post.approved or (post.approved is None and not post.needs_name)
+            )
+        approved = [
+            post for post in files if post.can_be_approved and post.id in wanted and post.id not in decline
+        ]
+        self._consent.answer(approved, [post for post in files if post.id and post.id in decline])
+        self._consent.agree([recipient], to_text=True)
+        return approved
+
+    def refuse_consent(self, recipient: str) -> None:
+        """This recipient gets titles only, and is not asked about again."""
+        self._consent.agree([recipient], to_text=False)
+
+    def share(self, *, text: bool) -> list[Post]:
+        """Approve every post for the model that is set and the chat window, or withdraw all consent."""
+        if not folders_of(self.workspace, self.memory.link()):
+            raise UsageProblem("no_link")
+        if not text:
+            self._consent.end(self.recipients())
+            return []
+        approved = self.give_consent(WINDOW, everything=True)
+        self._consent.agree(self.recipients(), to_text=True)
+        return approved
+
+    def set_approval(self, post_id: str, approved: bool) -> None:
+        """Change the answer for one post or draft. Approving one asks again about recipients that got titles only."""
+        post = self.post(post_id)
+        if approved:
+            self._consent.answer(approve=[post])
+            self._consent.ask_again()
+        else:
+            self._consent.answer(decline=[post])
+
+    def recipients(self) -> list[str]:
+        """The model that is set, if there is one, and the chat window."""
+        with suppress(Problem):  # a broken .env is reported when the model is needed
+            if model := self.model():
+                return [model.connection.base_url, WINDOW]
+        return [WINDOW]
+
+    def gate(self, recipient: str, *, with_leads: bool = False) -> Gate:
+        """The blog as a model in chat, or an MCP client, may see it."""
+        return Gate(self._records, [recipient], self._blog(leads_for="" if with_leads else None))
 
     # What is new with the blogger
 
-    def questions(self, asker: Sharing | None = None) -> list[str]:
-        """Those that are still open."""
-        from_text = self.memory.file.table("questions").get("from_text") or None
-        if asker and not asker.allows(from_text):
+    def questions(self, asker: Gate | None = None) -> list[str]:
+        """Those of the last run that are still open. For a blog with nothing in it yet, the fixed ones."""
+        saved, state = self._records.state().questions, self.blog_state()
+        if saved.open and not (saved.blog and state != "sample"):
+            return saved.open if not asker or asker.inherit(saved.consent_id) else []
+        return fixed_questions() if state == "empty" and not tools.read_lately(self.workspace) else []
+
+    def opening_questions(self) -> list[str]:
+        """What to ask before a run: one question when nothing has been noted for two weeks, and not twice a day.
+
+        A blog with nothing in it yet gets the three fixed ones. Pass the answers to `answer_opening`.
+        """
+        today, notes = self._today(), tools.read_lately(self.workspace)
+        has_news = any(note.date and days_since(note.date, today) < _QUIET_DAYS for note in notes)
+        if has_news or self._records.state().asked_on == today.isoformat():
             return []
-        if reading.is_new_blog(self.workspace, self.memory):
-            return fixed_questions()
-        return history.open_questions(self.memory.file)
+        questions = self.questions() or [say("question.opening")]
+        return questions if questions == fixed_questions() else questions[:1]
+
+    def answer_opening(self, question: str | None, text: str) -> None:
+        """An empty `text` skips the question for today."""
+        if text.strip():
+            self.add_lately(text, question)
+        with suppress(Problem), self._records.changing_state() as state:
+            state.asked_on = self._today().isoformat()
 
     def add_lately(self, text: str, question: str | None = None) -> bool:
         """Note it under today's date, and close the `question` that it answers. False if it is there."""
         note = Note(self._today().isoformat(), own_words(text, limits.NOTE_CHARS))
         if not note.text:
             raise UsageProblem("empty")
-        if question not in history.open_questions(self.memory.file):
-            return tools.add_lately(self.workspace, note)
-        with self.workspace.announced(LATELY, MEMORY):
-            added = tools.add_lately(self.workspace, note)
-            history.close_question(self.memory.file, question)
+        added = tools.add_lately(self.workspace, note)
+        with self._records.changing_state() as state:
+            state.questions.open = [other for other in state.questions.open if other != question]
         return added
 
     # What is written, and what is not
 
-    def read(self) -> Blog:
-        """The posts, preferences and history as they are now."""
-        return reading.read_written(self.workspace, self.memory)
-
-    def check(
-        self, titles: list[str], *, offline: bool = False, asker: Sharing | None = None
-    ) -> list[Verdict]:
+    def check(self, titles: list[str], *, offline: bool = False, asker: Gate | None = None) -> list[Verdict]:
         """Which of these are already published?"""
         lines = [typed_line(title) for title in titles]
         if not all(lines):
             raise UsageProblem("empty")
-        model = None if offline else self.model()
-        blog = self.read()
+        model, blog = None if offline else self.model(), sample.counted(self._library().as_blog())
         self._say_if_empty(blog.posts)
-        published = self._archive_maker()(post.title for post in blog.written)
-        visible = asker.blog(blog) if asker else blog
-        verdicts = [review.local_verdict(title, published, visible) for title in lines]
+        published = self._archive_maker()(post.title for post in blog.posts)
+        verdicts = [review.local_verdict(title, published, asker.blog if asker else blog) for title in lines]
         if model:
-            shared = self._sharing(model).within(asker).blog(blog)
-            verdicts = review.reviewed(verdicts, published, shared, model, self.reporter)
+            gate = Gate(
+                self._records, [model.connection.base_url, *(asker.recipients if asker else ())], blog
+            )
+            verdicts = review.reviewed(verdicts, published, gate, model, self.reporter)
         # Each title goes back as it came, so that a script can pair it with its question.
         return [replace(v, title=clean(title).strip()) for v, title in zip(verdicts, titles, strict=True)]
 
     def published(self, search: str = "", *, in_text: bool = False) -> list[Post]:
         """The posts whose title, date or tags (with `in_text`, or text) hold every word of the search."""
-        posts = reading.search_posts(self.workspace, self.memory, typed_line(search), in_text)
+        posts = self._library().find(typed_line(search), in_text=in_text)
         if not search.strip():
             self._say_if_empty(posts)
         return posts
 
-    def related(self, subject: str, most: int, asker: Sharing | None = None) -> list[Post]:
-        """The posts nearest to a subject. With no subject, the newest."""
-        blog = asker.blog(self.read()) if asker else self.read()
-        subject = typed_line(subject)
-        return (related_posts(blog, subject, SOMEWHAT) if subject else newest_first(blog.posts))[:most]
+    def drafts(self) -> list[Post]:
+        return self._library().drafts
+
+    def post(self, post_id: str) -> Post:
+        """A post or a draft that has a file."""
+        library = self._library()
+        if found := [post for post in (*library.posts, *library.drafts) if post_id and post.id == post_id]:
+            return found[0]
+        raise UsageProblem("no_such_post")
 
     def subjects(self, most: int) -> list[Subject]:
-        return subjects_of(reading.search_posts(self.workspace, self.memory), self._today(), most)
+        return subjects_of(sample.counted(self._library().as_blog()).posts, self._today(), most)
 
     def ideas(self) -> list[Idea]:
         """The open notes, less those that are dismissed or whose topic has been published."""
-        return queue.open_ideas(self.workspace, self.memory)
+        self.queue()  # which notes the topics that have been published since
+        links = folders_of(self.workspace, self.memory.link())
+        ideas = sample.shown_ideas(self.workspace, tools.read_ideas(self.workspace), links)
+        return leads.open_ideas(ideas, self.memory.history(), self.memory.dismissed())
 
-    def leads(self, asker: Sharing | None = None) -> list[Lead]:
-        """The best first, less those that turn out to be written or are to be avoided."""
-        blog = self._blog()
-        sieve, leads = self._sieve(blog), (asker.blog(blog) if asker else blog).leads
-        return [lead for lead in leads if not sieve.written_or_avoided(topic_from(lead))]
+    def leads(self) -> list[Lead]:
+        """Every open idea, and the drafts and promises."""
+        return self._blog(leads_for="").leads
 
-    def add_idea(self, text: str) -> Jotted:
-        text = own_words(text)
-        if not text:
+    def add_idea(self, text: str) -> IdeaResult:
+        if not (text := own_words(text)):
             raise UsageProblem("empty")
-        was_dismissed = history.undismiss(self.memory.file, history.key_of(text))
+        was_dismissed = self.memory.undismiss(key_of(text))
         if noted := [idea.text for idea in self.ideas() if identity(idea.text) == identity(text)]:
-            return Jotted(text, added=was_dismissed, noted_as=noted[0])
+            return IdeaResult(text, added=was_dismissed, noted_as=noted[0])
         verdict = self.check([text], offline=True)[0]
-        # A likeness may be mistaken, and a thought must not be lost to that.
-        added = verdict.score < 1
-        if added:
+        if (
+            added := verdict.score < 1
+        ):  # a mere likeness may be mistaken, and a thought must not be lost to it
             tools.add_idea(self.workspace, text)
-        return Jotted(text, added, written_as=verdict.match)
+        return IdeaResult(text, added, written_as=verdict.match)
 
     def dismiss(self, ids: Sequence[str]) -> list[str]:
-        """Never list or offer these ideas and leads again. Returns their texts."""
-        leads = {lead.key: lead for lead in self._blog(with_closed=True).leads}
-        if unknown := [key for key in ids if key not in leads]:
+        """Never list or offer these ideas and leads again. Returns their texts. `memory.undismiss` undoes it."""
+        blog = replace(self._blog(), ideas=tools.read_ideas(self.workspace))
+        known = [*leads.find_leads(blog, self._library(), with_closed=True), *self.leads()]
+        by_id = {lead.key: lead for lead in known}
+        if unknown := [key for key in ids if key not in by_id]:
             raise UsageProblem("no_such_lead", id=typed_line(unknown[0]))
-        chosen = [leads[key] for key in dict.fromkeys(ids)]
-        history.dismiss(self.memory.file, chosen)
+        self.memory.dismiss(chosen := [by_id[key] for key in dict.fromkeys(ids)])
         return [lead.text for lead in chosen]
 
-    # From an adopted topic to a published post
+    # From a topic to a published post
+
+    def mark(
+        self, mark: Mark | None, topics: list[int] | list[str], run: int | None = None, why: str = ""
+    ) -> list[str]:
+        """Adopt or reject topics, or with None clear their marks. Returns their titles."""
+        return self.memory.mark(mark, topics, run, why)
+
+    def take_back(self, title: str, run: int | None = None) -> Run:
+        """Make a dropped candidate the last topic of its run."""
+        return self.memory.take_back(title, run)
 
     def queue(self) -> list[Queued]:
         """Adopted and not yet published, oldest first."""
-        return queue.waiting(self.workspace, self.memory)
+        return queue.waiting(self.memory, lambda: self._library().posts)
 
     def look_alikes(self) -> list[LookAlike]:
         """New posts that may be queued topics. Each is to be put to the blogger, and then to `settle`."""
-        waiting = self.queue()
-        return queue.look_alikes(self.workspace, self.read(), waiting) if waiting else []
+        return queue.look_alikes(self._blog(), waiting) if (waiting := self.queue()) else []
 
     def settle(self, look_alike: LookAlike, *, is_the_same: bool) -> None:
         queue.settle(self.memory, look_alike, is_the_same)
 
-    def brief(self, number: int, run: int | None = None, *, develop: bool = False) -> str:
-        """Write a file to start writing from. Returns its name. With `develop`, the model plans the post."""
+    def posts_since_last_run(self) -> list[Post]:
+        """The newest first."""
+        history = self.memory.history()
+        return queue.published_since(history[-1], self._library().posts) if history else []
+
+    def brief(self, topic: int | str, run: int | None = None, *, develop: bool = False) -> str:
+        """Adopt a topic, and write a file to start it from. Returns its name. With `develop`, the model plans it."""
+        from blog_topics.topics.reply import PLAN_SCHEMA, read_plan
+
         found, plan = self.memory.run(run), None
-        found.topic(number)
-        if develop:
-            try:
+        card = found.card(topic)
+        try:
+            if develop:
                 if not (model := self.model()):
                     raise Problem("no_model_for_brief")
-                sharing = self._sharing(model)
-                request = briefs.request(self.memory, self._blog(), found, number, sharing, self._today())
-                plan = briefs.ask_for_plan(model, request, self.reporter)
-            except Problem as problem:
-                self.reporter.warn(say("warning.plain_brief", problem=problem))
-        return briefs.write(self.memory, self.folder, found, number, plan, self._today())
+                gate, made = self._brief_request(model.connection.base_url, found, card)
+                with self.reporter.working(say("progress.planning", model=model.connection.model)):
+                    plan = model.ask_json(
+                        gate.release(made.messages), PLAN_SCHEMA, lambda r: read_plan(r.answer)
+                    )
+        except Problem as problem:
+            if card.brief and self.read_brief(topic, found.id):
+                self.reporter.warn(say("warning.brief_kept", problem=problem))
+                return card.brief
+            self.reporter.warn(say("warning.plain_brief", problem=problem))
+        return self._write_brief(found, card, plan)
 
-    def brief_prompt(self, number: int, run: int | None = None) -> str:
-        """The request for a brief as one text, for any chat window. `answer_brief` takes the reply."""
-        found, sharing = self.memory.run(run), self.folder.sharing(WINDOW)
-        request = briefs.request(self.memory, self._blog(), found, number, sharing, self._today())
-        briefs.await_reply(self.memory, found.id, number)
-        return as_one_text(request)
+    def brief_prompt(self, topic: int | str, run: int | None = None) -> str:
+        """As `prompt`, for a brief. `answer_brief` takes the reply."""
+        found = self.memory.run(run)
+        gate, made = self._brief_request(WINDOW, found, found.card(topic))
+        return self._await_reply(gate, made, Prompt(brief=(found.id, found.card(topic).title)))
 
-    def answer_brief(self, reply: str) -> str:
-        if not (awaited := briefs.awaited(self.memory)):
-            raise UsageProblem("no_brief_awaited")
-        run_id, number = awaited
-        run, plan = self.memory.run(run_id), read_pasted_plan(reply)
-        return briefs.write(self.memory, self.folder, run, number, plan, self._today())
+    def awaits_brief(self) -> bool:
+        """Whether the last request for a chat window was for a brief."""
+        return bool((prompt := self._records.state().last_prompt) and prompt.brief)
+
+    def answer_brief(self, reply: str, topic: int | str | None = None, run: int | None = None) -> str:
+        """By default for the topic of the last `brief_prompt`."""
+        from blog_topics.topics.reply import read_pasted_plan
+
+        if topic is None:
+            if not ((prompt := self._records.state().last_prompt) and prompt.brief):
+                raise UsageProblem("no_brief_awaited")
+            run, topic = prompt.brief
+        found = self.memory.run(run)
+        return self._write_brief(found, found.card(topic), read_pasted_plan(reply))
+
+    def read_brief(self, topic: int | str, run: int | None = None) -> str:
+        """Its Markdown, without the front matter. Empty if it has none."""
+        from blog_topics.topics import briefs
+
+        return briefs.read(self.workspace, self.memory.run(run).card(topic).brief)
 
     def publish(
-        self, title: str, topic: int | None = None, run: int | None = None, text: str | None = None
+        self,
+        title: str,
+        topic: int | str | None = None,
+        run: int | None = None,
+        text: str | None = None,
+        date: str | None = None,
     ) -> bool:
-        """Add a title to the list, dated today, and close its `topic`. False if it is there already."""
-        post = Post(outgoing(typed_line(title)), self._today().isoformat())
-        return queue.publish(self.memory, self.importer, post, text, topic, run)
+        """List a post, dated today by default, keep its `text` and close its `topic`. False if it was listed."""
+        from blog_topics.posts import importing
 
-    # The model
+        if not (title := outgoing(typed_line(title))):
+            raise UsageProblem("empty")
+        if not (day := parse_date(date) if date else self._today().isoformat()):
+            raise UsageProblem("unclear_post_date", date=typed_line(date or ""))
+        found = None if topic is None else self.memory.run(run)
+        card = found.card(topic) if found and topic is not None else None
+        # A title alone is not listed twice. With a text or a date it may be the next post of that title.
+        post = Post(title, day if text or date else None)
+        is_new = not any(is_same(post, other) for other in self._library().posts)
+        files = {PUBLISHED: is_new, f"{POSTS}/": text, MEMORY: found}
+        with self.workspace.announced(*(name for name, changes in files.items() if changes)):
+            if text is not None:
+                importing.save_article(self.workspace, title, text, day)
+            elif is_new:
+                tools.add_published(self.workspace, [Post(title, day)])
+            if found and card:
+                self.memory.set_published(found.id, card.title, title)
+                with self.memory.changing_cards(found.id) as saved:
+                    saved.listed += [title] if is_new else []
+        return is_new
+
+    def unpublish(self, title: str, run: int | None = None) -> None:
+        """Put a topic that was taken for published back on the to-write list."""
+        queue.unpublish(self.workspace, self.memory, title, run)
+
+    # Where the blog is
+
+    def blog_state(self) -> Literal["sample", "empty", "own"]:
+        return sample.state(self.workspace, folders_of(self.workspace, self.memory.link()))
+
+    def sample_files(self) -> list[str]:
+        """The lists that still hold lines of the sample."""
+        return sample.untouched_files(self.workspace)
+
+    def drop_sample(self) -> None:
+        sample.drop(self.workspace)
+
+    def create_lists(self) -> None:
+        sample.create_empty_lists(self.workspace)
+
+    def link(self, path: str | None, encoding: str | None = None, ignore: Sequence[str] = ()) -> None:
+        """With no path, change the present link. `ignore` adds patterns, and an empty one clears them."""
+        from blog_topics.posts import linking
+
+        linking.link(self.workspace, self.memory, path, encoding, ignore)
+        self.leads()  # slow the first time, and this is where the blogger expects to wait
+
+    def leave_out(self, path: str) -> None:
+        """Ignore one file or subfolder of the linked folder."""
+        from blog_topics.posts import linking
+
+        self.link(None, ignore=[linking.pattern_for(path)])
+
+    def unlink(self) -> bool:
+        """False if no folder was linked. Imported and pasted posts stay."""
+        from blog_topics.posts import linking
+
+        with suppress(Problem):
+            self.queue()  # which notes the topics that its posts have finished
+        was_linked = linking.unlink(self.workspace, self.memory)
+        self._library()  # which ends the approval of its posts
+        return was_linked
+
+    def link_status(self) -> "LinkStatus":
+        from blog_topics.posts import linking
+
+        has_consent = bool(self._consent.of(self.recipients()[0]))
+        return linking.status(self.workspace, self._library(), has_consent=has_consent)
+
+    def is_linkable(self, typed: str) -> bool:
+        """Whether it is a folder of posts, which is better linked than imported."""
+        from blog_topics.posts import importing
+
+        return importing.is_linkable(typed)
+
+    def last_import(self) -> list[str]:
+        return self._records.state().last_import
+
+    def preview_import(
+        self, sources: "Sequence[str | Upload]", encoding: str | None = None, **how: Any
+    ) -> "Preview":
+        """Read paths, addresses and uploads, or with none the last import's. Writes nothing."""
+        from blog_topics.posts import importing
+
+        if not sources:
+            sources, encoding = self.last_import(), encoding or self._records.state().import_encoding
+        return importing.preview(self.workspace, sources, self._known_posts(), encoding=encoding, **how)
+
+    def preview_paste(self, text: str, *, titles_only: bool = False) -> "Preview":
+        """An article, a list of titles or links."""
+        from blog_topics.posts import importing
+
+        return importing.preview_paste(self.workspace, text, self._known_posts(), titles_only=titles_only)
+
+    def fetch_articles(self, preview: "Preview") -> None:
+        from blog_topics.posts import importing
+
+        importing.fetch(self.workspace, preview)
+
+    def import_posts(self, preview: "Preview", *, drop_sample: bool = False) -> "Imported":
+        from blog_topics.posts import importing
+
+        with self.workspace.announced(*preview.files, *(self.sample_files() if drop_sample else ())):
+            if drop_sample:
+                self.drop_sample()
+            imported = importing.save(self.workspace, preview)
+        if preview.again and preview.posts:
+            with suppress(Problem), self._records.changing_state() as state:
+                state.last_import, state.import_encoding = preview.again, preview.encoding
+        if preview.withdrawn:
+            self._library()  # which ends the approval of those posts now, before another import could lift the mark
+        return imported
+
+    def correct_post(self, post: Post, **changes: str | None) -> None:
+        """Change the `title`, `date` or `text` of a post that is not in the linked folder."""
+        from blog_topics.posts import importing
+
+        importing.correct_post(self.workspace, post, **changes)
+
+    def remove_post(self, post: Post) -> None:
+        from blog_topics.posts import importing
+
+        importing.remove_post(self.workspace, post)
+        self._library()  # which ends its approval
+
+    # The way to get topics
+
+    def way(self) -> Way | None:
+        """None if the blogger has yet to choose. A look at the sample blog needs no choice."""
+        if self.model():
+            return "model"
+        if (chosen := self.memory.setting("way")) in ("window", "offline"):
+            return "window" if chosen == "window" else "offline"
+        return "offline" if self.blog_state() == "sample" else None
 
     def model(self) -> Model | None:
-        """The configured model, or None when offline. `.env` is read each time, so an edit counts at once."""
+        """The configured model, if any. `.env` is read each time, so an edit counts at once."""
         connection = Settings(self.workspace).connection()
         if connection is None:
             return None
@@ -370,8 +638,126 @@ class Assistant:
     def models_on_server(self, connection: Connection) -> list[str]:
         return Model(connection, self.reporter).names_on_server()
 
-    def _sharing(self, model: Model) -> Sharing:
-        return self.folder.sharing(model.connection.base_url)
+    # The steps that several of these share
+
+    def _library(self) -> Library:
+        listed, links = (
+            tools.read_published_topics(self.workspace),
+            folders_of(self.workspace, self.memory.link()),
+        )
+        return sample.library(self.workspace, listed, links, self._consent.answers)
+
+    def _known_posts(self) -> list[Post]:
+        """For an import to compare with. A linked folder that has gone must not stop it."""
+        with suppress(Problem):
+            return self._library().posts
+        return tools.read_published_topics(self.workspace)
+
+    def _history(self, blog_name: str) -> list[Run]:
+        return [run for run in self.memory.history() if run.outcome.blog in ("", blog_name)]
+
+    def _blog(self, leads_for: str | None = None) -> Blog:
+        """All that is known at this moment. Leads take a while, so they come only for a direction, even an empty one."""
+        library, today = self._library(), self._today()
+        queue.waiting(
+            self.memory, lambda: library.posts
+        )  # which notes the topics that have been published since
+        blog = library.as_blog()
+        blog.preferences, blog.dismissed = self.memory.preferences(), self.memory.dismissed()
+        blog.history = self._history(blog.name)
+        notes = tools.read_lately(self.workspace)
+        blog.lately = [note for note in notes if not note.date or days_since(note.date, today) <= LATELY_DAYS]
+        blog = sample.counted(replace(blog, ideas=tools.read_ideas(self.workspace)))
+        blog.ideas = leads.open_ideas(blog.ideas, blog.history, blog.dismissed)
+        if leads_for is not None:
+            with speaking(leads.topic_language(blog, leads_for)):
+                blog.leads = leads.find_leads(blog, library)
+        return blog
+
+    def _options(
+        self,
+        direction: str,
+        count: int = TOPICS_PER_RUN,
+        like: int | None = None,
+        run: int | None = None,
+        wish: str = "",
+        short: bool = False,
+    ) -> tuple[RunOptions, Run | None]:
+        """What is asked for, checked before anything is read, and the run of the topic that it is to be like."""
+        if not 1 <= count <= MOST_TOPICS:
+            raise UsageProblem("bad_count", most=MOST_TOPICS)
+        options = RunOptions(own_words(direction), count, None, own_words(wish), short, self._today())
+        if like is None:
+            return options, None
+        liked_run = self.memory.run(run)
+        options = replace(options, like=(card := liked_run.card(like)))
+        if card.kind == "prompt" and not options.direction:  # only a question about its run's direction
+            options = replace(options, direction=liked_run.direction or "")
+        return options, liked_run
+
+    def _gate_for_a_run(
+        self,
+        recipients: Sequence[str],
+        blog: Blog,
+        options: RunOptions,
+        liked_run: Run | None,
+        share_notes: bool = True,
+    ) -> Gate:
+        """Without `share_notes`, nothing but the direction passes."""
+        gate = Gate(self._records, recipients, blog if share_notes else Blog())
+        if liked_run and options.like:
+            if not share_notes:
+                raise UsageProblem("like_held_back")
+            gate.topic(liked_run, options.like)
+        is_unasked = self._consent.of(recipients[0]) is None or any(
+            p.text_status == "unasked" for p in blog.posts
+        )
+        if share_notes and is_unasked and any(post.can_be_approved for post in blog.posts):
+            unasked = self._consent.question(recipients[0], request.would_read(blog, options, self._budget()))
+            if count := sum(not post.draft for post in unasked.posts) if unasked else 0:
+                self.reporter.notice(say("consent.unapproved", count=count))
+        return gate
+
+    def _await_reply(self, gate: Gate, made: request.Request, prompt: Prompt) -> str:
+        text, read = request.as_one_text(gate.release(made.messages)), [post.title for post in made.read]
+        with self._records.changing_state() as state:
+            state.last_prompt = replace(prompt, consent_id=gate.consent_id, read=read)
+        return text
+
+    def _brief_request(self, recipient: str, run: Run, card: Topic) -> tuple[Gate, request.Request]:
+        from blog_topics.topics import briefs
+
+        gate = Gate(self._records, [recipient], replace(self._blog(), history=[]))
+        options = RunOptions(card.title, short=self.memory.setting("short") is True, today=self._today())
+        return gate, briefs.request(gate.blog, gate.topic(run, card), options, self._budget())
+
+    def _write_brief(self, run: Run, card: Topic, plan: Plan | None) -> str:
+        from blog_topics.topics import briefs
+
+        today, name, taken = self._today(), f"brief {card.title}", self._files_named()
+        text = briefs.markdown(self.workspace, self._blog(), self.memory.link(), card, plan, today)
+        with self.workspace.announced(self._output_name(name, taken), MEMORY):
+            output = tools.write_output(self.workspace, today, name, text, taken)
+            if card.title not in (*run.adopted, *run.published):
+                self.mark("adopted", [card.title], run.id)
+            titles = list(dict.fromkeys(card.brief_titles + (plan.titles if plan else [])))
+            self.memory.update_card(run.id, replace(card, brief=output, brief_titles=titles))
+        return output
+
+    def _files_named(self) -> list[str]:
+        """By earlier runs. A new file never takes such a name, even where the old one was deleted."""
+        runs = self.memory.history()
+        return [name for run in runs for name in (run.output, *(c.brief for c in run.outcome.topics)) if name]
+
+    def _output_name(self, name: str, taken: list[str]) -> str:
+        return free_name(self.workspace, f"{OUTPUTS}/{self._today()}-{slug(name)}", ".md", taken)
+
+    def _recipient(self, way: Way) -> str | None:
+        model = self.model() if way == "model" else None
+        return model.connection.base_url if model else WINDOW if way == "window" else None
+
+    def _budget(self) -> int:
+        return Settings(self.workspace).prompt_budget()
 
     def _sieve(self, blog: Blog) -> Sieve:
         return Sieve(blog, self._archive_maker())

@@ -11,15 +11,14 @@ from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, as_problem
 from blog_topics.models import TOPICS_PER_RUN, Outcome, marks_in, newest_first
-from blog_topics.posts import queue, reading, sample
-from blog_topics.store.history import key_of
-from blog_topics.store.memory_file import as_text
-from blog_topics.store.preferences import LIST_PREFERENCES, TEXT_PREFERENCES, split_items
+from blog_topics.store.memory_file import LIST_PREFERENCES, TEXT_PREFERENCES, as_text
+from blog_topics.store.preferences import split_items
 from blog_topics.terminal import commands, display, explain, my_blog, setup, topics, window
 from blog_topics.terminal.console import BACK, Terminal
 from blog_topics.terminal.topics import Wish
 from blog_topics.text.messages import say, section
 from blog_topics.text.plain import plain_width
+from blog_topics.text.words import key_of
 from blog_topics.topics.cards import labelled, preference_name
 
 Action = Callable[[Assistant, Terminal], object]
@@ -44,7 +43,7 @@ def menu() -> dict[str, tuple[str, Action]]:
         "7": (say("menu.publish"), topics.to_write),
         "8": (say("menu.ideas"), show_ideas),
         "9": (say("menu.chat"), commands.chat),
-        "10": (say("menu.import"), my_blog.ask_where_it_is),
+        "10": (say("menu.import"), my_blog.show_link),
         "11": (say("menu.setup"), change_the_way),
         "12": (say("menu.doctor"), commands.doctor),
         "13": (say("menu.web"), commands.web),
@@ -75,7 +74,7 @@ def run_menu(assistant: Assistant, terminal: Terminal, *, ask_before_creating: b
             if not terminal.confirm(say("ask.create_workspace", folder=assistant.workspace.root)):
                 terminal.print(say("done.no_workspace"))
                 return
-            attempt(lambda assistant, _: assistant.importer.create_lists())
+            attempt(lambda assistant, _: assistant.create_lists())
         attempt(start)
         display.menu(terminal, menu())
         attempt(welcome)
@@ -121,7 +120,7 @@ def get_topics(assistant: Assistant, terminal: Terminal, wish: Wish) -> Outcome 
     if way is None:
         return None
     is_first_run = terminal.can_ask and not assistant.memory.history()
-    if is_first_run and reading.is_new_blog(assistant.workspace, assistant.memory):
+    if is_first_run and assistant.blog_state() == "empty":
         terminal.print(say("ask.new_blog"), "bold")
         topics.ask_questions(assistant, terminal, assistant.questions())
     if way == "window":
@@ -132,7 +131,6 @@ def get_topics(assistant: Assistant, terminal: Terminal, wish: Wish) -> Outcome 
 
 
 def get_topics_from_the_model(assistant: Assistant, terminal: Terminal, wish: Wish) -> Outcome | None:
-    my_blog.ask_consent_for_the_model(assistant, terminal)
     try:
         return assistant.generate(wish.direction, **wish.options)
     except Problem as problem:
@@ -276,20 +274,20 @@ def tell_what_is_new(assistant: Assistant, terminal: Terminal) -> None:
 
 def start(assistant: Assistant, terminal: Terminal) -> None:
     is_first_start = assistant.memory.create_if_missing()
-    if is_first_start and terminal.can_ask and sample.state(assistant.workspace, assistant.memory) != "own":
+    if is_first_start and terminal.can_ask and assistant.blog_state() != "own":
         my_blog.ask_where_it_is(assistant, terminal)
     topics.ask_about_look_alikes(assistant, terminal)
 
 
 def welcome(assistant: Assistant, terminal: Terminal) -> None:
-    if sample.state(assistant.workspace, assistant.memory) == "sample":
+    if assistant.blog_state() == "sample":
         terminal.print(say("welcome.sample"), "cyan")
     elif terminal.can_ask and not assistant.memory.history():
         terminal.print(say("next.generate"), "cyan")
     if waiting := assistant.queue():
         terminal.print(say("welcome.queue", count=len(waiting), title=waiting[0].title), "cyan")
     if terminal.can_ask and assistant.memory.history():
-        if posts := queue.published_since(assistant.workspace, assistant.memory):
+        if posts := assistant.posts_since_last_run():
             terminal.print(say("welcome.posts", count=len(posts), title=posts[0].title), "cyan")
         if questions := assistant.questions():
             terminal.print(say("welcome.question", question=questions[0]), "cyan")

@@ -1,18 +1,26 @@
-"""What the assistant remembers: preferences, the history of runs, the linked folder and the conversation."""
+"""What the assistant remembers: preferences, the history of runs, the linked folder and the conversation.
 
-from collections.abc import Mapping
-from contextlib import suppress
+data/memory.json holds what the blogger said or decided, and is theirs to edit. The rest of each run is in
+data/cards/, and `records` has that and the other bookkeeping.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from dataclasses import replace
 from datetime import date, datetime
+from typing import Any
 
-from blog_topics.errors import Problem
-from blog_topics.models import TOPICS_PER_RUN, Mark, Message, Outcome, Preferences, Run
-from blog_topics.store import history, preferences
-from blog_topics.store.link import Link, link_in, put_link
-from blog_topics.store.memory_file import MemoryFile, empty
+from blog_topics.errors import Problem, UsageProblem
+from blog_topics.models import Json, Lead, Link, Mark, Message, Outcome, Preferences, Run, Topic
+from blog_topics.store import preferences
+from blog_topics.store.memory_file import MemoryFile, as_list, as_table, as_text, as_texts, blank
+from blog_topics.store.records import Prompt, Records, State
+from blog_topics.text.dates import parse_date
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean, mentions, own_words
 from blog_topics.text.secrets import mask_secrets
-from blog_topics.workspace import MEMORY, Workspace
+from blog_topics.workspace import CARDS, MEMORY, Workspace, free_name
 
 KEPT_MESSAGES = 50
 
@@ -23,6 +31,7 @@ class Memory:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.file = MemoryFile(workspace)
+        self.records = Records(workspace, self.file.read)
 
     def create_if_missing(self) -> bool:
         """True if it was missing."""
@@ -33,114 +42,222 @@ class Memory:
         return is_missing
 
     def clear(self) -> None:
+        """Forget everything, and end all consent. Undo brings back the first, and not the second."""
+        with self.records.changing_state() as state:
+            # What keeps things at home is kept: refusals, and the flag of a reply that may yet be pasted.
+            awaited = Prompt() if state.last_prompt and state.last_prompt.consent_id else None
+            vars(state).update(vars(State(declined=state.declined, last_prompt=awaited)))
         with self.file.change() as document:
             document.clear()
-            document.update(empty())
+            document.update(blank())
+
+    def recover(self) -> None:
+        """Put the last good copy in place of a damaged file, which is backed up first."""
+        with self.file.change(over_damage=True):
+            pass
 
     def undo(self) -> list[str]:
         return self.file.undo()
 
+    # Preferences and settings
+
     def preferences(self) -> Preferences:
+        """Those that are not blank."""
         return preferences.preferences_in(self.file.read())
 
     def update_preferences(self, changes: Mapping[str, str | list[str] | None]) -> Preferences:
-        """Set each key, or remove it where the value is None. Refuses keys and passwords."""
+        """Set each key, or clear it where the value is None. Refuses keys and passwords."""
         checked = dict(preferences.checked(key, value) for key, value in changes.items())
         with self.file.change() as document:
+            saved = document["preferences"]
             for key, value in checked.items():
-                if value:
-                    document["preferences"][key] = value
-                else:
-                    document["preferences"].pop(key, None)
+                for label in [name for name in saved if name != key and preferences.key_for(name) == key]:
+                    del saved[label]
+                saved[key] = value or blank()["preferences"].get(key)
+                if saved[key] is None:
+                    del saved[key]
         return preferences.preferences_in(document)
 
     def complaints(self) -> list[str]:
-        """About preferences that will not do what was meant, each with its line."""
+        """About keys that will not do what was meant, each with its line."""
         found = list(preferences.complaints_about(self.file.read()))
-        text = ""
-        if found and not self.file.damage():
-            text = self._workspace.read_text(MEMORY) or ""
-        complaints = []
-        for key, why in found:
-            line = text.count("\n", 0, text.find(f'"{key}"')) + 1
-            complaints.append(say("warning.at_line", file=MEMORY, line=line, reason=why))
-        return complaints
+        text = (found and not self.file.damage() and self._workspace.read_text(MEMORY)) or ""
+        lines = [text.count("\n", 0, text.find(f'"{key}"')) + 1 for key, _ in found]
+        return [
+            say("warning.at_line", file=MEMORY, line=line, reason=why)
+            for line, (_, why) in zip(lines, found, strict=True)
+        ]
+
+    def setting(self, key: str) -> Any:
+        return self.file.read().get(key)
+
+    def update_settings(self, **settings: Any) -> None:
+        """None removes a key."""
+        with self.file.change() as document:
+            document.update(settings)
+            for key in [key for key, value in settings.items() if value is None]:
+                del document[key]
+
+    def link(self) -> Link | None:
+        saved = as_table(self.setting("link"))
+        if not saved.get("path") or not isinstance(saved["path"], str):
+            return None
+        return Link(
+            saved["path"], as_text(saved.get("encoding")) or None, tuple(as_texts(saved.get("ignore")))
+        )
+
+    def set_link(self, link: Link | None) -> None:
+        fields = link and {"path": link.path, "encoding": link.encoding, "ignore": list(link.ignore)}
+        self.update_settings(link=fields and as_table(self.setting("link")) | fields)
+
+    # Runs
 
     def history(self) -> list[Run]:
         """Oldest first."""
-        return history.runs_in(self.file.read())
+        self._add_waiting_runs()
+        return self._runs_in(self.file.read())
 
     def run(self, run_id: int | None) -> Run:
         """The run with this id, or the latest."""
-        return history.find_run(self.file.read(), run_id)
+        return _find(self.history(), run_id)
 
-    def cards(self, run: Run) -> Outcome:
-        """A run as it was shown."""
-        return history.load_cards(self._workspace, run)
-
-    def add_run(self, day: date, outcome: Outcome, newest_post: str | None = None) -> int:
-        """Remember a run's titles here, and its whole cards in a file of their own. Returns its id."""
-        with self.file.change() as document:
-            run_id: int = max((entry["id"] for entry in document["history"]), default=0) + 1
-            cards = None
-            with suppress(Problem):  # the titles alone are still worth remembering
-                cards = history.save_cards(self._workspace, day, run_id, outcome, newest_post)
-            document["history"].append(history.new_entry(run_id, day, outcome, cards))
-            history.put_questions(document, outcome)
+    def add_run(self, day: date, outcome: Outcome) -> int:
+        """Returns its id."""
+        run_id = max((run.id for run in self.history()), default=0) + 1
+        cards = free_name(self._workspace, f"{CARDS}/{day}-run-{run_id}", ".json")
+        with suppress(Problem):  # the titles alone are still worth remembering
+            self.records.write(cards, outcome)
+        entry: Json = {"id": run_id, "date": day.isoformat(), "direction": outcome.direction or None}
+        entry |= {"output": outcome.output, "topics": [topic.title for topic in outcome.topics]}
+        entry |= {"adopted": [], "rejected": [], "cards": cards}
+        try:
+            with self.file.change() as document:
+                document["history"].append(entry)
+        except Problem as problem:
+            if problem.code != "memory_damaged":
+                raise
+            with self.records.changing_state() as state:
+                state.waiting_runs.append(entry)
+            raise Problem("run_waits", problem=problem) from None
         return run_id
 
     def mark(
-        self, mark: Mark | None, numbers: list[int], run_id: int | None = None, why: str = ""
+        self, mark: Mark | None, topics: list[int] | list[str], run_id: int | None = None, why: str = ""
     ) -> list[str]:
-        """Adopt or reject topics of a run, counting from 1, or with None clear their marks. Returns them."""
+        """Adopt or reject topics, given by number or title, or with None clear their marks. Returns them."""
         why = own_words(why)
         with self.file.change() as document:
-            run = history.find_run(document, run_id)
-            titles = list(dict.fromkeys(run.topic(number) for number in numbers))
-            history.clear_marks(document, titles)
-            if mark:
-                entry = history.entry_of(document, run.id)
-                history.add_to(entry, mark, titles)
-                if why:
-                    history.add_to(entry, "reasons", dict.fromkeys(titles, why))
-                for topic in self.cards(run).topics:
-                    if topic.lead and topic.title in titles:
-                        history.add_to(entry, "leads", {topic.title: topic.lead})
+            runs = self._runs_in(document, as_written=True)
+            chosen = _find(runs, run_id)
+            titles = list(dict.fromkeys(chosen.card(topic).title for topic in topics))
+            # A title has one mark, in whichever run.
+            for entry, run in zip(document["history"], runs, strict=True):
+                adopted, rejected = (
+                    [t for t in marked if t not in titles] for marked in (run.adopted, run.rejected)
+                )
+                reasons = {title: reason for title, reason in run.reasons.items() if title not in titles}
+                if run is chosen and mark:
+                    (adopted if mark == "adopted" else rejected).extend(titles)
+                    reasons |= dict.fromkeys(titles if why else [], why)
+                for key, value in {"adopted": adopted, "rejected": rejected, "reasons": reasons}.items():
+                    if value != getattr(run, key):
+                        entry[key] = value
         return titles
 
-    def annotate(
-        self, run_id: int, key: str, addition: list[str] | dict[str, str], *, joins_last_change: bool = False
+    def set_published(
+        self, run_id: int, topic: str, post: str | None, *, joins_last_change: bool = False
     ) -> None:
-        """Add to one of a run's lists or tables: `published`, `other_posts` or `briefs`."""
+        """Note what a topic was published as, or with None that it was not."""
         with self.file.change(joins_last_change=joins_last_change) as document:
-            history.add_to(history.entry_of(document, run_id), key, addition)
+            published = _find(self._runs_in(document), run_id).published | {topic: post}
+            _entry(document, run_id)["published"] = {key: value for key, value in published.items() if value}
 
-    def link(self) -> Link | None:
-        return link_in(self.file.read())
-
-    def set_link(self, link: Link | None) -> None:
+    def take_back(self, title: str, run_id: int | None = None) -> Run:
+        """Make a dropped candidate the last topic of its run."""
         with self.file.change() as document:
-            put_link(document, link)
+            run = _find(self._runs_in(document), run_id)
+            if title not in [dropped.title for dropped in run.outcome.dropped]:
+                raise UsageProblem("not_dropped", title=title)
+            _entry(document, run.id)["topics"] = [*run.topics, title]
+        return self.run(run.id)
 
-    def last_prompt(self) -> tuple[str, int, str | None]:
-        """The direction and count of the last `prompt`, and the folder whose text it carried."""
-        saved = self.file.table("last_prompt")
-        count = saved["count"] if isinstance(saved.get("count"), int) else TOPICS_PER_RUN
-        return str(saved.get("direction") or ""), count, str(saved.get("from_text") or "") or None
+    def update_card(self, run_id: int, card: Topic) -> None:
+        with self.changing_cards(run_id) as saved:
+            saved.topics = [card if other.title == card.title else other for other in saved.topics]
+            if card not in saved.topics:  # a title of the blogger's own
+                saved.unused = [*(other for other in saved.unused if other.title != card.title), card]
 
-    def remember_prompt(self, direction: str, count: int, from_text: str | None) -> None:
-        self.file.put("last_prompt", {"direction": direction, "count": count, "from_text": from_text})
+    @contextmanager
+    def changing_cards(self, run_id: int) -> Iterator[Outcome]:
+        with self.file.change(joins_last_change=True) as document:
+            run = _find(self._runs_in(document), run_id)
+            outcome = deepcopy(run.outcome)
+            yield outcome
+            name = run.cards or free_name(self._workspace, f"{CARDS}/run-{run.id}", ".json")
+            self.records.write(name, outcome)
+            # The cards now have the titles as they were reworded, so the marks must have them too.
+            marks = {key: getattr(run, key) for key in ("adopted", "rejected", "reasons", "published")}
+            _entry(document, run.id).update({key: value for key, value in marks.items() if value}, cards=name)
+
+    def _add_waiting_runs(self) -> None:
+        if self.records.state().waiting_runs and not self.file.damage():
+            with self.records.changing_state() as state, self.file.change() as document:
+                known = [entry.get("cards") for entry in document["history"]]
+                document["history"] += [entry for entry in state.waiting_runs if entry["cards"] not in known]
+                state.waiting_runs = []
+
+    def _runs_in(self, document: Json, *, as_written: bool = False) -> list[Run]:
+        """Where two runs mark one title, the later run's mark counts."""
+        runs = [_run_from(entry, self.records.cards) for entry in document["history"]]
+        marked: set[str] = set()
+        for run in [] if as_written else reversed(runs):
+            run.adopted = [title for title in run.adopted if title not in marked]
+            marked.update(run.adopted)
+            run.rejected = [title for title in run.rejected if title not in marked]
+            marked.update(run.rejected)
+        return runs
+
+    # Dismissed ideas and leads
+
+    def dismissed(self) -> list[Lead]:
+        leads = []
+        for entry in map(as_table, as_list(self.setting("dismissed"))):
+            key, source, quote, text = (
+                as_text(entry.get(name)) for name in ("id", "source", "quote", "text")
+            )
+            leads.append(
+                Lead("promise" if quote else "idea", text or quote or source, source, quote or source, key)
+            )
+        return [lead for lead in leads if lead.key]
+
+    def dismiss(self, leads: list[Lead]) -> None:
+        known = {lead.key for lead in self.dismissed()}
+        with self.file.change() as document:
+            document["dismissed"] = as_list(document.get("dismissed"))
+            for lead in leads:
+                # A promise keeps its sentence, by which it is known again after an edit.
+                promise = {"quote": lead.quote, "text": lead.text} if lead.kind == "promise" else {}
+                if lead.key not in known:
+                    document["dismissed"].append({"id": lead.key, "source": lead.source} | promise)
+
+    def undismiss(self, key: str) -> bool:
+        """False if it was not dismissed."""
+        if was_dismissed := key in {lead.key for lead in self.dismissed()}:
+            with self.file.change() as document:
+                entries = as_list(document["dismissed"])
+                document["dismissed"] = [entry for entry in entries if as_table(entry).get("id") != key]
+        return was_dismissed
+
+    # Chat
 
     def conversation(self) -> list[Message]:
-        """A message that came from the text of posts names their folder under `from_text`."""
-        messages = []
-        for entry in self.file.read().get("conversation", []):
-            if entry.get("role") in ("user", "assistant") and isinstance(entry.get("content"), str):
-                message = {"role": entry["role"], "content": mask_secrets(clean(entry["content"]))}
-                if entry.get("from_text"):
-                    message["from_text"] = entry["from_text"]
-                messages.append(message)
-        return messages
+        """A message that was made from the text of posts also has a `consent_id`."""
+        return [
+            {"role": entry["role"], "content": mask_secrets(clean(entry["content"]))}
+            | ({"consent_id": entry["consent_id"]} if entry.get("consent_id") else {})
+            for entry in self.file.read()["conversation"]
+            if entry.get("role") in ("user", "assistant") and isinstance(entry.get("content"), str)
+        ]
 
     def add_messages(self, messages: list[Message], *, joins_last_change: bool = False) -> None:
         now = datetime.now().astimezone().isoformat(timespec="seconds")
@@ -160,12 +277,69 @@ class Memory:
                 if not any(mentions(str(entry.get("content")), word) for word in words)
             ]
 
-    def last_import(self) -> tuple[str, str | None] | None:
-        """The path and the encoding that `import` was last given."""
-        saved = self.file.table("last_import")
-        if not saved.get("path"):
-            return None
-        return str(saved["path"]), str(saved.get("encoding") or "") or None
 
-    def remember_import(self, path: str, encoding: str | None) -> None:
-        self.file.put("last_import", {"path": path, "encoding": encoding})
+def _find(runs: list[Run], run_id: int | None) -> Run:
+    if not runs:
+        raise Problem("no_runs")
+    if not (found := [run for run in runs if run_id in (None, run.id)]):
+        raise UsageProblem("no_such_run", id=run_id)
+    return found[-1]
+
+
+def _entry(document: Json, run_id: int) -> Json:
+    entries: list[Json] = document["history"]
+    return next(entry for entry in entries if entry["id"] == run_id)
+
+
+def _run_from(entry: Json, read_cards: Callable[[str], Outcome]) -> Run:
+    titles, day = as_texts(entry.get("topics")), as_text(entry.get("date"))
+    direction, output, cards_file = (
+        as_text(entry.get(key)) or None for key in ("direction", "output", "cards")
+    )
+    # A run that names no cards was written by hand, and so from no post's text.
+    saved = read_cards(cards_file) if cards_file else Outcome(consent_id=None)
+    cards = _cards_for(titles, saved)
+    # A mark may be a topic's number, or the title that it had before it was reworded.
+    known_as: dict[Any, str] = dict(enumerate(titles, 1))
+    known_as |= {card.title: title for card, title in zip(cards, titles, strict=True)}
+
+    def title_of(mark: Any) -> str:
+        return known_as.get(mark if isinstance(mark, int) else as_text(mark), as_text(mark))
+
+    adopted, rejected = (
+        as_texts(list(map(title_of, as_list(entry.get(key))))) for key in ("adopted", "rejected")
+    )
+    reasons, published = (
+        {title_of(title): as_text(value) for title, value in as_table(entry.get(key)).items()}
+        for key in ("reasons", "published")
+    )
+    outcome = replace(
+        saved,
+        direction=direction or "",
+        topics=[replace(card, title=title) for card, title in zip(cards, titles, strict=True)],
+        dropped=[dropped for dropped in saved.dropped if dropped.title not in titles],
+        unused=[card for card in saved.unused if card.title not in titles],
+        run=entry["id"],
+        output=output,
+    )
+    day = parse_date(day) or day
+    return Run(
+        entry["id"],
+        day or None,
+        direction,
+        titles,
+        adopted,
+        rejected,
+        output,
+        reasons,
+        published,
+        cards_file,
+        outcome,
+    )
+
+
+def _cards_for(titles: list[str], saved: Outcome) -> list[Topic]:
+    """A card is found by its title, then by its place, so that rewording a topic keeps its card."""
+    by_title = {card.title: card for card in (*saved.unused, *saved.topics)}
+    by_place = {place: card for place, card in enumerate(saved.topics) if card.title not in titles}
+    return [by_title.get(title) or by_place.get(place) or Topic(title) for place, title in enumerate(titles)]

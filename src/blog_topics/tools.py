@@ -20,7 +20,7 @@ from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
 from blog_topics.text.plain import outgoing, plain_width, slug
-from blog_topics.workspace import IDEAS, LATELY, OUTPUTS, PUBLISHED, Workspace, keep_out_of_git
+from blog_topics.workspace import IDEAS, LATELY, OUTPUTS, PUBLISHED, Workspace
 
 _COMPLAINTS_SHOWN = 3
 
@@ -128,8 +128,6 @@ def add_lately(workspace: Workspace, note: Note) -> bool:
         if note in parse_notes(text, ignore):
             return False
         workspace.write_text(LATELY, _append(text, [format_note(note)], say("label.lately_heading")))
-    if not text:
-        keep_out_of_git(workspace, LATELY)
     return True
 
 

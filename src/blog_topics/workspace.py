@@ -1,4 +1,7 @@
-"""The blogger's folder. Nothing outside it is touched, and every write is announced and atomic."""
+"""The blogger's folder. Nothing outside it is touched, and every write is atomic.
+
+A write to a file of the blogger's is announced first. The program's own bookkeeping is not.
+"""
 
 import errno
 import os
@@ -24,8 +27,12 @@ PUBLISHED = "data/published-topics.md"
 IDEAS = "notes/ideas.md"
 LATELY = "notes/lately.md"
 MEMORY = "data/memory.json"
+STATE = "data/state.json"
+CARDS = "data/cards"
 POSTS = "data/posts"
+POSTS_IGNORED = f"{POSTS}/.ignore"  # what `link --ignore` leaves out of that folder
 OUTPUTS = "outputs"
+REQUEST = f"{OUTPUTS}/request.txt"
 CACHE = "data/.cache"
 ENV = ".env"
 GITIGNORE = ".gitignore"
@@ -34,7 +41,21 @@ LOCK_SECONDS = 20
 # On Windows an editor, a virus scanner or a sync client may hold a file for a moment.
 REPLACE_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
 _LONGEST_WRITE_SECONDS = 600
-_FOR_THE_OWNER_ONLY = (ENV, MEMORY, CACHE)  # a key, conversations, and the text of drafts
+_FOR_THE_OWNER_ONLY = (ENV, MEMORY, STATE, CARDS, CACHE)  # a key, conversations, and the text of drafts
+# The workspace may be the blog's own repository, where a key or private text must not be committed.
+_GIT_HEADING = "# blog-topics: private files"
+_GIT_PATTERNS = (
+    ENV,
+    f"{ENV}.*",
+    f"{MEMORY}*",
+    STATE,
+    f"{CARDS}/",
+    f"{POSTS}/",
+    f"{CACHE}/",
+    LATELY,
+    f"{OUTPUTS}/*",
+    "data/*.bak",
+)
 _INVALID_NAME_ON_WINDOWS = (123, 206)
 
 # A context variable, so that one request to the web page does not silence another's writes.
@@ -46,13 +67,14 @@ class Workspace:
         self.root = real_path(root)
         self.reporter = reporter
         self._last_read: dict[str, int] = {}
+        self._has_checked_git = False
 
     def is_new(self) -> bool:
         return not any(map(os.path.exists, (self.root / name for name in (PUBLISHED, IDEAS, MEMORY))))
 
     def sweep(self) -> None:
         """Remove the temporary files that a killed run left behind."""
-        for folder in (".", "data", "data/cards", "notes", POSTS, OUTPUTS, CACHE):
+        for folder in (".", "data", CARDS, "notes", POSTS, OUTPUTS, CACHE):
             with suppress(Problem, OSError):
                 for path in self.path(folder).glob(".blog-topics-*.tmp"):
                     if time.time() - path.lstat().st_mtime > _LONGEST_WRITE_SECONDS:
@@ -159,9 +181,31 @@ class Workspace:
             _announced.reset(token)
 
     def _announce(self, *names: str) -> None:
-        folders = tuple(name for name in _announced.get() if name.endswith("/"))
-        if new := [name for name in names if name not in _announced.get() and not name.startswith(folders)]:
+        known = _announced.get()
+        covered = (STATE, f"{CARDS}/", *(name for name in known if name.endswith("/")))
+        new = [name for name in names if name not in known and not name.startswith(covered)]
+        gitignore = self._gitignore_to_write()
+        if new := new + ([GITIGNORE] if gitignore else []):
             self.reporter.notice(say("notice.about_to_write", file=with_commas(new)))
+        if gitignore:
+            try:
+                self._replace(GITIGNORE, gitignore)
+            except (Problem, OSError):
+                self.reporter.warn(say("warning.git_not_told"))
+
+    def _gitignore_to_write(self) -> bytes | None:
+        """Its own lines and ours, unless ours were added before. The blogger may then take some out."""
+        if self._has_checked_git:
+            return None
+        self._has_checked_git = True
+        try:
+            old = self.read(GITIGNORE) or b""
+        except Problem:
+            self.reporter.warn(say("warning.git_not_told"))
+            return None
+        if _GIT_HEADING.encode("ascii") in old:
+            return None
+        return old + (b"\n" if old else b"") + "\n".join([_GIT_HEADING, *_GIT_PATTERNS, ""]).encode("ascii")
 
     def _replace(self, name: str, data: bytes, durable: bool = True) -> None:
         path = self.path(name)
@@ -181,18 +225,11 @@ def free_name(workspace: Workspace, stem: str, suffix: str, taken: Collection[st
     return next(name for name in names if name not in taken and not os.path.lexists(workspace.root / name))
 
 
-def keep_out_of_git(workspace: Workspace, *names: str) -> None:
-    """The workspace may be the blog's own repository, where a key or a private note must not be committed."""
-    from pathspec import GitIgnoreSpec
-
-    # A .gitignore that cannot be read or written is no reason to fail the step, only to warn.
-    with suppress(Problem, ValueError):
-        if workspace.read(GITIGNORE) is None:
-            workspace.write_text(GITIGNORE, f"{ENV}\n{ENV}.*\n{POSTS}/\n{LATELY}\n")
-        ignored = GitIgnoreSpec.from_lines((workspace.read_text(GITIGNORE) or "").splitlines())
-        names = tuple(n for n in names if not ignored.match_file(f"{n}/a.md" if n == POSTS else n))
-    for name in names:
-        workspace.reporter.warn(say("warning.not_ignored", file=name))
+def relative(workspace: Workspace, path: str | Path) -> str:
+    """A path as it is stored: relative if it lies in the workspace, so that the workspace can be moved."""
+    if Path(path).is_relative_to(workspace.root):
+        return Path(path).relative_to(workspace.root).as_posix()
+    return str(path)
 
 
 def _mode_for(name: str) -> int:

@@ -2,12 +2,12 @@ import json
 from datetime import date
 
 import pytest
+from blog_topics.store.history import key_of
 
 from blog_topics.models import Post
 from blog_topics.posts import leads as finding
 from blog_topics.sources.promises import promises_in, stub_sign
 from blog_topics.sources.prose import read_body
-from blog_topics.store.history import key_of
 from blog_topics.workspace import IDEAS, MEMORY
 from conftest import post
 

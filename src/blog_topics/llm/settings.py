@@ -18,7 +18,7 @@ from blog_topics.text.decoding import decode
 from blog_topics.text.limits import MEGABYTE
 from blog_topics.text.messages import LANGUAGES, say
 from blog_topics.text.plain import plain_width
-from blog_topics.workspace import ENV, Workspace, keep_out_of_git, read_file
+from blog_topics.workspace import ENV, Workspace, read_file
 
 KEY, BASE_URL, MODEL = MODEL_SETTINGS = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL")
 
@@ -123,7 +123,6 @@ class Settings:
                 lines.append(line)
             elif name in new:
                 lines.append(new.pop(name))
-        keep_out_of_git(self.workspace, ENV)
         self.workspace.write_text(ENV, "\n".join([*lines, *new.values(), ""]))
 
     def _number(self, name: str, default: float) -> float:

@@ -232,6 +232,3 @@ def _saved_name(post: Post) -> str:
     if post.id and not post.id.startswith(f"{POSTS}/"):
         raise UsageProblem("linked_post", file=post.id)
     return post.id
-
-
-from blog_topics.posts.old_importer import Changes, Importer  # noqa: E402, F401  (until its callers go)

@@ -21,8 +21,6 @@ SOMEWHAT = 0.25  # enough to be worth a look
 _SAYS_NOTHING = 0.15
 _SYNONYM = 0.8
 _INDIRECTLY = 0.7  # in a heading or a passage, rather than in the title or the note itself
-_MOSTLY = 0.6
-_WORDS_IN_A_NAME = 3
 _HEADING_BREAK = re.compile(r"[/+&、]| and ")
 # The words around the subject in "我想写点关于减肥的" and "something about sourdough".
 _WISH = re.compile(
@@ -53,9 +51,9 @@ def related_posts(blog: Blog, subject: str, least: float = FITS) -> list[Post]:
     if not subject.strip():
         return []
     direction = Direction(subject)
-    touching = {passage.path for passage in blog.passages(direction.subject)}
+    touching = blog.relevance(direction.subject, blog.posts)
     fits = [
-        (max(direction.fit_of_post(post), _INDIRECTLY * (post.path in touching)), post)
+        (max(direction.fit_of_post(post), _INDIRECTLY * touching.get(post.id, 0)), post)
         for post in newest_first(blog.posts)
     ]
     return [post for fit, post in sorted(fits, key=lambda pair: pair[0], reverse=True) if fit >= least]
@@ -101,27 +99,6 @@ class Direction:
         others = [part for part in _HEADING_BREAK.split(heading) if not self.fit(part)]
         return own if any(Direction(other).fit(text) >= FITS for other in others) else with_heading
 
-    def is_like(self, other: "Direction") -> bool:
-        """Whether one is mostly the other."""
-        return max(self.fit(other.subject), other.fit(self.subject)) >= _MOSTLY
-
-    @cached_property
-    def essence(self) -> str:
-        """The same for "跑步", "关于跑步" and "running". The keys of stored marks are made from it."""
-        usual = {name: group.names[0] for group in reversed(_groups()) for name in group.names}
-        return " ".join(sorted({usual.get(word, word) for word in self._weights}))
-
-    @property
-    def field(self) -> str:
-        """The field of most of its words, or of a short name's last: "家庭烘焙", but not "game theory"."""
-        shares = {}
-        for group in (group for group in _groups() if group.field):
-            known = " ".join(filter(self._own.has, group.in_field))
-            in_field = share(self._weights, [word for word in self._weights if word in known])
-            is_last = 0 < len(self._own.words) <= _WORDS_IN_A_NAME and self._own.words[-1] in group.in_field
-            shares[max(in_field, _MOSTLY * is_last)] = group.field
-        return shares[max(shares)] if max(shares) >= _MOSTLY else ""
-
 
 class _Text:
     def __init__(self, text: str) -> None:
@@ -141,12 +118,10 @@ class _Text:
 
 
 class _Group(NamedTuple):
-    """An entry of resources/planner/subjects.toml."""
+    """An entry of resources/words/subjects.toml."""
 
     names: list[str]
     parts: list[str]
-    field: str
-    in_field: list[str]  # the phrases that the field's questions suit
 
 
 @cache
@@ -155,10 +130,5 @@ def _groups() -> list[_Group]:
         entries = [entry.replace("_", " ") for entry in listed.split()]
         return [entry if is_chinese(entry) else " ".join(split_words(entry)) for entry in entries]
 
-    groups = []
-    for entry in resources.read_table("planner/subjects")["subject"]:
-        names, parts = phrases(entry["names"]), phrases(entry.get("parts", ""))
-        groups.append(
-            _Group(names, parts, entry.get("field", ""), names if "broad" in entry else names + parts)
-        )
-    return groups
+    entries = resources.read_table("words/subjects")["subject"]
+    return [_Group(phrases(entry["names"]), phrases(entry.get("parts", ""))) for entry in entries]

@@ -1,6 +1,10 @@
-"""The sample blog that a new checkout starts with. It counts until the blogger has a post of their own."""
+"""The sample blog that a new checkout starts with. It counts until the blogger has a post of their own.
+
+No other module knows which posts or ideas are the sample's.
+"""
 
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -8,46 +12,78 @@ from typing import Literal
 from blog_topics import resources
 from blog_topics.lists.notes import parse_ideas
 from blog_topics.lists.published import parse_posts
-from blog_topics.memory import Memory
-from blog_topics.models import Blog, Idea, Post
+from blog_topics.models import Blog, Idea, Link, Post
+from blog_topics.posts.library import Answers, Library
+from blog_topics.text import messages
 from blog_topics.text.messages import say
 from blog_topics.workspace import IDEAS, PUBLISHED, Workspace
 
-POSTS = Path(resources.__file__).resolve().parent / "sample" / "posts"
-
+_NAME = "sample"
 _HEADINGS = {PUBLISHED: "label.published_heading", IDEAS: "label.ideas_heading"}
 
 
 def text_of(name: str) -> str:
+    """One of the two lists, as a checkout has it."""
     return resources.read_text(f"sample/{Path(name).name}")
 
 
-def state(workspace: Workspace, memory: Memory) -> Literal["sample", "empty", "own"]:
+def state(workspace: Workspace, links: list[Link]) -> Literal["sample", "empty", "own"]:
     """Whose posts the program has."""
-    if memory.link():
-        return "own"
-    text = workspace.read_text(PUBLISHED) or ""
+    text = "" if links else workspace.read_text(PUBLISHED) or ""
     first_lines = "".join(text.splitlines(keepends=True)[:100])  # a long list takes a while to read whole
-    if own_posts(_parsed(first_lines)) or own_posts(listed := _parsed(text)):
+    if links or _own_posts(_parsed(first_lines)) or _own_posts(listed := _parsed(text)):
         return "own"
     return "sample" if listed else "empty"
 
 
-def is_in(blog: Blog) -> bool:
-    return len(own_posts(blog.posts)) < len(blog.posts) or len(own_ideas(blog.ideas)) < len(blog.ideas)
+def library(workspace: Workspace, listed: list[Post], links: list[Link], answers: Answers) -> Library:
+    """The blogger's library or, while the list has only the sample's titles, the sample's posts."""
+    if links or not listed or _own_posts(listed):
+        return Library(workspace, _own_posts(listed) if links else listed, links, answers)
+    folder = Path(resources.__file__).resolve().parent / "sample" / messages.language.get()
+    sample = Library(workspace, [], [Link(str(folder))], answers, _NAME)
+    # With no fingerprint they are never offered for sending, so nobody is asked about them.
+    sample.posts = [replace(post, fingerprint="") for post in sample.posts]
+    return sample
 
 
-def own_posts(posts: list[Post]) -> list[Post]:
+def counted(blog: Blog) -> Blog:
+    """The blog as a run sees it. Lines of the sample that are left in the lists do not count beside the blogger's."""
+    if blog.name == _NAME or not blog.posts:
+        return replace(blog, ideas=_translated(blog.ideas))
+    return replace(blog, posts=_own_posts(blog.posts), ideas=_own_ideas(blog.ideas))
+
+
+def shown_ideas(workspace: Workspace, ideas: list[Idea], links: list[Link]) -> list[Idea]:
+    """As the list of ideas shows them."""
+    return _own_ideas(ideas) if links else _translated(ideas) if state(workspace, links) != "own" else ideas
+
+
+def notice_for(blog: Blog) -> str:
+    return say("notice.sample") if blog.name == _NAME else ""
+
+
+def _own_posts(posts: list[Post]) -> list[Post]:
     return [post for post in posts if (post.title, post.date) not in _posts()]
 
 
-def own_ideas(ideas: list[Idea]) -> list[Idea]:
-    """One of the sample's that was given a note is theirs."""
+def _own_ideas(ideas: list[Idea]) -> list[Idea]:
     return [idea for idea in ideas if _ideas().get(idea.text) != idea.notes]
+
+
+def _translated(ideas: list[Idea]) -> list[Idea]:
+    """A checkout's lists are in Chinese, so an English reader gets the English sample in their place."""
+    own = _own_ideas(ideas)
+    is_translated = messages.language.get() == "en" and len(own) < len(ideas)
+    return _parsed_ideas(resources.read_text("sample/ideas.en.md")) + own if is_translated else ideas
 
 
 def _parsed(text: str) -> list[Post]:
     return parse_posts(text, lambda *_: None)
+
+
+def _parsed_ideas(text: str) -> list[Idea]:
+    return parse_ideas(text, lambda *_: None)
 
 
 @cache
@@ -57,7 +93,11 @@ def _posts() -> set[tuple[str, str | None]]:
 
 @cache
 def _ideas() -> dict[str, list[str]]:
-    return {idea.text: idea.notes for idea in parse_ideas(text_of(IDEAS), lambda *_: None)}
+    """With their notes, as one that the blogger has added a note to is theirs."""
+    return {idea.text: idea.notes for idea in _parsed_ideas(text_of(IDEAS))}
+
+
+# Taking the sample out of the lists
 
 
 def untouched_files(workspace: Workspace) -> list[str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
+from statistics import median
 from typing import Literal
 
 from blog_topics.models import Json, Post, newest_first
@@ -16,6 +17,10 @@ _SAYS_NOTHING = re.compile(
     r"blog|posts?|uncategorized|others?|misc|vol|未分类|其他|默认分类|杂", re.IGNORECASE
 )
 TITLES_SPLIT = 5000  # splitting into words is slow, so only the latest titles are
+
+_NEIGHBOURS = 5  # on each side
+_FEWEST_NEIGHBOURS = 3
+_FAR_BETTER = 2.5  # times their median
 
 Basis = Literal["tags", "headings", "words"]
 Groups = dict[str, list[Post]]
@@ -29,8 +34,16 @@ class Subject:
     last: str | None
     days: int | None  # since the last post
 
+    @property
+    def reads(self) -> int | None:
+        """Of a typical post on it."""
+        counts = [post.reads for post in self.posts if post.reads is not None]
+        return round(median(counts)) if counts else None
+
     def to_json(self) -> Json:
-        return {"name": self.name, "posts": len(self.posts), "last": self.last, "days": self.days}
+        return {name: getattr(self, name) for name in ("name", "last", "days", "reads")} | {
+            "posts": len(self.posts)
+        }
 
 
 def subjects_of(posts: list[Post], today: date, most: int) -> list[Subject]:
@@ -42,6 +55,21 @@ def subjects_of(posts: list[Post], today: date, most: int) -> list[Subject]:
         days = max(days_since(last, today), 0) if last else None
         subjects.append(Subject(name, basis, newest_first(group), last, days))
     return subjects
+
+
+def popular(posts: list[Post]) -> list[Post]:
+    """Those that did far better than their neighbours in time, the best first. An audience grows, so totals mislead."""
+    counted = newest_first(post for post in posts if post.reads)
+    ratios = {}
+    for place, post in enumerate(counted):
+        neighbours = (
+            counted[max(place - _NEIGHBOURS, 0) : place] + counted[place + 1 : place + 1 + _NEIGHBOURS]
+        )
+        if len(neighbours) >= _FEWEST_NEIGHBOURS:
+            ratios[post] = (post.reads or 0) / median(other.reads or 0 for other in neighbours)
+    return sorted(
+        (post for post in ratios if ratios[post] >= _FAR_BETTER), key=ratios.__getitem__, reverse=True
+    )
 
 
 def _most_telling(posts: list[Post]) -> tuple[Basis, Groups]:

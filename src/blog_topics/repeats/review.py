@@ -11,6 +11,7 @@ from blog_topics.llm.budget import bullets, estimate_tokens, line_tokens, take
 from blog_topics.llm.model import Model
 from blog_topics.llm.replies import Reply, json_values, list_of, object_of
 from blog_topics.models import Blog, Message, Passage, Topic, Verdict, in_turns
+from blog_topics.privacy import Gate
 from blog_topics.repeats import scoring
 from blog_topics.repeats.archive import Archive
 from blog_topics.repeats.sieve import Review
@@ -44,18 +45,18 @@ def local_verdict(title: str, published: Archive, blog: Blog) -> Verdict:
 
 
 def reviewed(
-    local: list[Verdict], published: Archive, shared: Blog, model: Model, reporter: Reporter
+    local: list[Verdict], published: Archive, gate: Gate, model: Model, reporter: Reporter
 ) -> list[Verdict]:
     budget = model.connection.prompt_tokens
     verdicts = {verdict.title: verdict for verdict in local}
     waiting = [title for title, verdict in verdicts.items() if verdict.score < scoring.SAME]
-    most = _MOST_WITH_PASSAGES if shared.folder else _MOST_IN_ONE_REVIEW
+    most = _MOST_WITH_PASSAGES if any(post.id for post in gate.blog.posts) else _MOST_IN_ONE_REVIEW
     while waiting and published.titles:
         # A long file goes in several batches, each leaving most of the budget to the old titles.
         batch = take(waiting[:most], budget / 6) or waiting[:1]
         waiting = waiting[len(batch) :]
         topics = [Topic(title) for title in batch]
-        said = review(model, reporter, topics, shared, [published], budget, twins=False)
+        said = review(model, reporter, topics, gate, [published], budget, twins=False)
         if said.unread == set(batch):
             break
         seen = len(said.shown.intersection(published.titles))
@@ -79,7 +80,7 @@ def review(
     model: Model,
     reporter: Reporter,
     topics: list[Topic],
-    shared: Blog,
+    gate: Gate,
     archives: Sequence[Archive],
     budget: int,
     avoid: Sequence[str] = (),
@@ -88,7 +89,7 @@ def review(
 ) -> Review:
     """`archives` are the old titles, the published first. With `twins`, a candidate may match another."""
     candidates = [topic.title for topic in topics]
-    passages = {topic.title: _passages_for(topic, shared) for topic in topics}
+    passages = {topic.title: _passages_for(topic, gate.blog) for topic in topics}
     excerpts = _excerpts(passages, budget * _PASSAGE_SHARE)
 
     def request(old_titles: list[str]) -> list[Message]:
@@ -100,7 +101,7 @@ def review(
     schema = object_of({"repeats": list_of(_REPEAT, 0, len(candidates))})
     try:
         with reporter.working(say("progress.reviewing")):
-            items = model.ask_json(request(old), schema, _items, tries=1)
+            items = model.ask_json(gate.release(request(old)), schema, _items, tries=1)
     except Problem as problem:
         reporter.warn(say("warning.review_failed", problem=problem))
         return Review(unread=set(candidates))
@@ -117,7 +118,14 @@ def review(
 def _passages_for(topic: Topic, shared: Blog) -> list[Passage]:
     """The place that a topic grew from comes first, as that is the likeliest to have said it all."""
     found = shared.passages(topic.title, loosely=True)
-    text = next((post.text for post in shared.posts if topic.quote and post.path == topic.path), "")
+    text = next(
+        (
+            post.text
+            for post in shared.posts
+            if topic.quote and (post.title, post.path) == (topic.source, topic.path)
+        ),
+        "",
+    )
     if not (topic.quote and topic.source and topic.path) or (start := text.find(topic.quote[:20])) < 0:
         return found
     around = clip_start(text[:start], _BEFORE_A_QUOTE) + clip(text[start:], _AFTER_A_QUOTE)

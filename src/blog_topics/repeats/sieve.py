@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from blog_topics.models import RECENT_RUNS, Blog, Dropped, Picks, Reason, Run, Topic, marks_in
+from blog_topics.models import RECENT_RUNS, Blog, Dropped, Reason, Run, Selection, Topic, marks_in
 from blog_topics.repeats import scoring
 from blog_topics.repeats.archive import Archive
-from blog_topics.store.preferences import avoided
+from blog_topics.store.preferences import avoided, avoided_tag
 from blog_topics.text.plain import mentions
 from blog_topics.text.words import fold
 
@@ -23,27 +23,32 @@ class Review:
     shown: set[str] = field(default_factory=set)  # the old titles that it was given
 
 
-Reviewer = Callable[[list[Topic], "Sieve", Picks], Review]
+Reviewer = Callable[[list[Topic], "Sieve", Selection], Review]
 
 
 class Sieve:
     """What a candidate must not repeat. It holds nothing of the run itself."""
 
     def __init__(self, blog: Blog, make_archive: ArchiveMaker = Archive) -> None:
-        self.published = make_archive(post.title for post in blog.written)
+        self.published = make_archive(post.title for post in blog.posts)
         self.avoid = avoided(blog.preferences)
         recent = [title for run in blog.history[-RECENT_RUNS:] for title in run.topics]
         self._reasons: dict[str, Reason] = dict.fromkeys(recent, "suggested")
         self._reasons |= {title: "published" for run in blog.history for title in run.published}
+        self._reasons |= {lead.text: "rejected" for lead in blog.dismissed}
         self._reasons |= marks_in(blog.history)
+        self._dismissed = {lead.key: lead.text for lead in blog.dismissed}
+        self._avoided_posts = {
+            post.title: entry for post in blog.posts if (entry := avoided_tag(post, self.avoid))
+        }
         self._earlier = make_archive(self._reasons)
 
     def sift(
-        self, candidates: Sequence[Topic], picks: Picks, wanted: int, reviewer: Reviewer | None = None
-    ) -> Picks:
+        self, candidates: Sequence[Topic], selection: Selection, wanted: int, reviewer: Reviewer | None = None
+    ) -> Selection:
         """With a reviewer, only the very same title is dropped unseen. The doubtful are its to judge."""
-        kept, spare, dropped = list(picks.kept), list(picks.spare), list(picks.dropped)
-        review, reviews = None, picks.reviews
+        kept, spare, dropped = list(selection.kept), list(selection.spare), list(selection.dropped)
+        review, reviews = None, selection.reviews
         if reviewer:
             doubtful: list[Topic] = []
             for topic in candidates:
@@ -53,7 +58,7 @@ class Sieve:
                     doubtful.append(topic)
             candidates = doubtful
             if doubtful:
-                review = reviewer(doubtful, self, picks)
+                review = reviewer(doubtful, self, selection)
                 reviews += (not review.unread,)
 
         for topic in candidates:
@@ -69,13 +74,13 @@ class Sieve:
                 kept.append(self._with_nearest(topic))
             else:
                 spare.append(topic)
-        return Picks(tuple(kept), tuple(spare), tuple(dropped), reviews)
+        return Selection(tuple(kept), tuple(spare), tuple(dropped), reviews)
 
-    def sift_again(self, picks: Picks, wanted: int, late: list[Run]) -> Picks:
+    def sift_again(self, selection: Selection, wanted: int, late: list[Run]) -> Selection:
         """Against runs that came late. What they have just shown cannot even return."""
         shown = {title for run in late for title in run.topics}
-        others = [topic for topic in (*picks.kept, *picks.spare) if topic.title not in shown]
-        return self.sift(others, replace(picks, kept=(), spare=()), wanted)
+        others = [topic for topic in (*selection.kept, *selection.spare) if topic.title not in shown]
+        return self.sift(others, replace(selection, kept=(), spare=()), wanted)
 
     def _local_objection(self, topic: Topic, kept: list[Topic], review: Review | None) -> Dropped | None:
         if not review or topic.title in review.unread:
@@ -90,6 +95,8 @@ class Sieve:
         if objection := self.written_or_avoided(topic, threshold):
             return objection
         title = topic.title
+        if topic.lead in self._dismissed:
+            return Dropped(title, "rejected", self._dismissed[topic.lead])
         threshold = scoring.SAME if _is_templated(topic) else threshold
         match = self._earlier.closest(title, ignoring=title if topic.returning else None)
         if match and match.score >= threshold:
@@ -102,12 +109,10 @@ class Sieve:
 
     def written_or_avoided(self, topic: Topic, threshold: float = scoring.REPEAT) -> Dropped | None:
         title = topic.title
-        about = fold(f"{title} {topic.source}" if topic.kind == "sequel" else title)
         for entry in self.avoid:
-            if mentions(about, fold(entry)):
+            if mentions(fold(title), fold(entry)) or self._avoided_posts.get(topic.source or "") == entry:
                 return Dropped(title, "avoid", entry)
-        # A lead names the post that it builds on, which it cannot be a repeat of.
-        match = self.published.closest(title, ignoring=topic.nearest)
+        match = self.published.closest(title)
         # A promise was compared with the later posts when it was found, and the earlier cannot keep it.
         threshold = scoring.SAME if topic.kind == "promise" else threshold
         return Dropped(title, "published", match.title) if match and match.score >= threshold else None
@@ -128,5 +133,5 @@ class Sieve:
 
 
 def _is_templated(topic: Topic) -> bool:
-    """The planner's own titles repeat the direction and a template, so they look alike."""
-    return topic.kind in ("prompt", "sequel", "revisit", "promise")
+    """Offline questions repeat the direction and a template, so they look alike."""
+    return topic.kind in ("prompt", "promise")

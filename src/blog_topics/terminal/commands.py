@@ -11,13 +11,13 @@ from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem, install_command
 from blog_topics.lists.published import titles_to_check
 from blog_topics.models import TOPICS_PER_RUN, Json, Outcome, marks_in
-from blog_topics.store.link import WINDOW
-from blog_topics.terminal import display, my_blog, setup, topics
+from blog_topics.privacy import describe
+from blog_topics.terminal import consent, display, my_blog, setup, topics
 from blog_topics.terminal.console import Terminal
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode
 from blog_topics.text.messages import say, section, with_commas
-from blog_topics.topics import briefs, cards
+from blog_topics.topics import cards
 from blog_topics.workspace import read_file, typed_path
 
 FAILED, TOO_FEW_TOPICS = 1, 3
@@ -112,9 +112,10 @@ ORDER = (
 def generate(assistant: Assistant, terminal: Terminal, words: list[str], **order: Any) -> Result:
     if order["run"] is not None and order["like"] is None:
         raise _misuse("generate", say("help.run_needs", flag="--like"))
-    if order["share_notes"] and not order["offline"]:
-        my_blog.ask_consent_for_the_model(assistant, terminal)
-    return _show(terminal, assistant.generate(" ".join(words), **order))
+    direction, share_notes, offline = " ".join(words), order.pop("share_notes"), order.pop("offline")
+    if terminal.can_ask and share_notes and not offline:
+        consent.ask(assistant, terminal, assistant.consent_question("model", direction, **order))
+    return _show(terminal, assistant.generate(direction, offline=offline, share_notes=share_notes, **order))
 
 
 @command("prompt", *ORDER, option("--brief", type=int, metavar="N", help="brief_prompt"))
@@ -125,22 +126,27 @@ def prompt(
         raise _misuse("prompt", say("help.run_needs", flag="--like / --brief"))
     if brief is not None and (words or order["like"] is not None or not order["share_notes"]):
         raise _misuse("prompt", say("help.brief_alone"))
-    if order["share_notes"]:
-        my_blog.ask_consent(assistant, terminal, WINDOW)
+    direction, share_notes = " ".join(words), order.pop("share_notes")
     if brief is None:
-        text = assistant.prompt(" ".join(words), **order)
+        if terminal.can_ask and share_notes:
+            consent.ask(assistant, terminal, assistant.consent_question("window", direction, **order))
+        text = assistant.prompt(direction, share_notes=share_notes, **order)
     else:
+        if terminal.can_ask:
+            consent.ask(assistant, terminal, assistant.brief_consent_question("window", brief, order["run"]))
         text = assistant.brief_prompt(brief, order["run"])
+    if read := assistant.posts_in_prompt():
+        terminal.notice(cards.describe_read(read))
     if not terminal.prints_json:
         print(text)
         terminal.notice(say("window.then_answer"))
-    return Result({"prompt": text})
+    return Result({"prompt": text, "read": read})
 
 
 @command("answer", option("--file", default="-", metavar="F", help="answer_file"))
 def answer(assistant: Assistant, terminal: Terminal, file: str) -> Result:
     reply = _read(terminal, file)
-    if not briefs.awaited(assistant.memory):
+    if not assistant.awaits_brief():
         return _show(terminal, assistant.answer(reply))
     output = assistant.answer_brief(reply)
     terminal.print(say("done.brief", file=output), "green")
@@ -170,8 +176,6 @@ def check(
 
     if not titles and not file:
         raise _misuse("check", say("help.check_needs"))
-    if not offline:
-        my_blog.ask_consent_for_the_model(assistant, terminal)
     in_the_file = titles_to_check(_read(terminal, file), complain) if file else []
     verdicts = assistant.check(titles + in_the_file, offline=offline)
     for verdict in verdicts:
@@ -209,8 +213,8 @@ def queue(assistant: Assistant, terminal: Terminal) -> Result:
 
 @command("brief", option("number", type=int, metavar="N"), RUN, flag("develop"))
 def brief(assistant: Assistant, terminal: Terminal, number: int, run: int | None, develop: bool) -> Result:
-    if develop:
-        my_blog.ask_consent_for_the_model(assistant, terminal)
+    if develop and terminal.can_ask:
+        consent.ask(assistant, terminal, assistant.brief_consent_question("model", number, run))
     output = assistant.brief(number, run, develop=develop)
     terminal.print(say("done.brief", file=output), "green")
     return Result({"output": output})
@@ -222,10 +226,9 @@ def brief(assistant: Assistant, terminal: Terminal, number: int, run: int | None
     option("--topic", type=int, metavar="N", help="topic"),
     RUN,
     option("--text", metavar="FILE", help="article"),
+    option("--date", metavar="D", help="date"),
 )
-def publish(
-    assistant: Assistant, terminal: Terminal, words: list[str], text: str, **which: int | None
-) -> Result:
+def publish(assistant: Assistant, terminal: Terminal, words: list[str], text: str, **which: Any) -> Result:
     if which["run"] is not None and which["topic"] is None:
         raise _misuse("publish", say("help.run_needs", flag="--topic"))
     article = _read(terminal, text) if text else None
@@ -247,7 +250,7 @@ def history(assistant: Assistant, terminal: Terminal, run: int | None) -> Result
         runs = [memory.run(run)]
         topics.show_run(assistant, terminal, runs[0])
     whole = [each for each in runs if each.cards and terminal.prints_json]
-    more = {each.id: {"cards": [topic.to_json() for topic in memory.cards(each).topics]} for each in whole}
+    more = {each.id: {"cards": [topic.to_json() for topic in each.outcome.topics]} for each in whole}
     return Result([each.to_json() | more.get(each.id, {}) for each in runs])
 
 
@@ -269,10 +272,10 @@ def ideas(assistant: Assistant, terminal: Terminal) -> Result:
 
 @command("ideas add", TEXT)
 def add_idea(assistant: Assistant, terminal: Terminal, words: list[str]) -> Result:
-    jotted = assistant.add_idea(" ".join(words))
-    is_known = jotted.written_as or jotted.noted_as
-    terminal.print(cards.describe_jotted(jotted), "yellow" if is_known else "green")
-    return Result({"added": jotted.added})
+    result = assistant.add_idea(" ".join(words))
+    is_known = result.written_as or result.noted_as
+    terminal.print(cards.describe_idea(result), "yellow" if is_known else "green")
+    return Result({"added": result.added})
 
 
 @command("leads")
@@ -361,32 +364,40 @@ ENCODING = option("--encoding", metavar="E", help="encoding")
 )
 def link(assistant: Assistant, terminal: Terminal, path: str, share: str, yes: bool, **how: Any) -> Result:
     if path or yes or any(how.values()):
-        assistant.folder.link(path, **how)
-        my_blog.tidy_lists(assistant, terminal, yes=yes)
-    if share:
-        assistant.folder.share(text=share == "text")
+        assistant.link(path, how["encoding"], how["ignore"] or ())
+        my_blog.offer_to_drop_sample(assistant, terminal, yes=yes)
+    if share and (approved := assistant.share(text=share == "text")):
+        whom = with_commas(map(describe, assistant.recipients()))
+        terminal.notice(
+            "\n".join([say("consent.approved", whom=whom, count=len(approved)), *consent.titles(approved)])
+        )
     return Result(my_blog.show_link(assistant, terminal).to_json())
 
 
 @command("unlink")
 def unlink(assistant: Assistant, terminal: Terminal) -> Result:
-    unlinked = assistant.folder.unlink()
+    unlinked = assistant.unlink()
     terminal.print(say("done.unlinked" if unlinked else "list.no_link"))
     return Result({"unlinked": unlinked})
 
 
 @command(
     "import",
-    option("path", nargs="?", metavar="PATH", help="path"),
+    option("sources", nargs="*", metavar="SOURCE", help="path"),
+    flag("fetch"),
     ENCODING,
     flag("titles-only"),
     flag("yes"),
 )
-def import_posts(assistant: Assistant, terminal: Terminal, path: str, yes: bool, **how: Any) -> Result:
-    if path == "-":
-        found = assistant.importer.preview_titles(_read(terminal, path, how["encoding"]))
+def import_posts(
+    assistant: Assistant, terminal: Terminal, sources: list[str], yes: bool, fetch: bool, **how: Any
+) -> Result:
+    if sources == ["-"]:
+        found = assistant.preview_paste(_read(terminal, "-", how["encoding"]), titles_only=how["titles_only"])
     else:
-        found = my_blog.preview(assistant, terminal, path, **how)
+        found = my_blog.preview(assistant, terminal, sources, **how)
+    if fetch and found.links:
+        assistant.fetch_articles(found)
     return Result(my_blog.import_posts(assistant, terminal, found, yes=yes))
 
 

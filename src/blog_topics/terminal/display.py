@@ -95,7 +95,6 @@ def posts(terminal: Terminal, listed: list[models.Post]) -> None:
         (f"{post.date:<10}  " if post.date else "")
         + post.title
         + (f"  [{', '.join(post.tags)}]" if post.tags else "")
-        + (f"  ({say('kind.stub')})" if post.stub else "")
         for post in listed
     )
     if listed:
@@ -103,12 +102,12 @@ def posts(terminal: Terminal, listed: list[models.Post]) -> None:
 
 
 def ideas(terminal: Terminal, listed: list[models.Idea], history: list[Run], numbered: bool = False) -> None:
-    heading, marks = "", models.marks_of_sources(history)
+    heading = ""
     for number, idea in terminal.paged(list(enumerate(listed, 1)), lines_each=1):
         if idea.heading != heading:
             heading = idea.heading
             terminal.print(heading, "bold")
-        terminal.print(f"{f'{number}.' if numbered else '-'} {idea.text}{describe_mark(idea.text, marks)}")
+        terminal.print(f"{f'{number}.' if numbered else '-'} {idea.text}")
         for note in idea.notes:
             terminal.print(f"- {note}", "dim", indent=4)
     terminal.print(say("list.ideas", count=len(listed), file=IDEAS), "dim")
@@ -119,7 +118,7 @@ def leads(terminal: Terminal, listed: dict[str, models.Lead]) -> None:
     terminal.print(say("list.leads", count=len(listed)), "bold")
     for name, lead in terminal.paged(list(listed.items()), lines_each=3):
         terminal.print(f"{name}. [{say(f'kind.{lead.kind}')}] {lead.text}")
-        if origin := cards.origin(lead.text, lead.source, lead.quote, lead.path):
+        if origin := cards.origin(lead.text, lead.source, lead.quote):
             terminal.print(origin, "dim", indent=4)
 
 

@@ -9,11 +9,9 @@ from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.providers import PROVIDERS
 from blog_topics.llm.settings import Settings, describe_source, is_loopback, tidy_url, trim
 from blog_topics.models import Json
-from blog_topics.posts import sample
 from blog_topics.repeats import semantic
 from blog_topics.repeats.archive import Archive
-from blog_topics.store.memory_file import is_newer
-from blog_topics.store.preferences import chosen_way
+from blog_topics.store.memory_file import VERSION, version_of
 from blog_topics.terminal import display
 from blog_topics.terminal.console import Terminal
 from blog_topics.text.messages import say, with_commas
@@ -27,14 +25,9 @@ _WAYS = ("window", "model", "offline")
 
 def usual_way(assistant: Assistant, terminal: Terminal) -> str | None:
     """With no model the blogger is asked, once. A script, or a look at the sample blog, gets no question."""
-    if assistant.model():
-        return "model"
     if not terminal.can_ask:
-        return "offline"
-    if way := chosen_way(assistant.memory.file):
-        return way
-    is_sample = sample.state(assistant.workspace, assistant.memory) == "sample"
-    return "offline" if is_sample else choose_a_way(assistant, terminal)
+        return "model" if assistant.model() else "offline"
+    return assistant.way() or choose_a_way(assistant, terminal)
 
 
 def choose_a_way(assistant: Assistant, terminal: Terminal) -> str | None:
@@ -46,8 +39,8 @@ def choose_a_way(assistant: Assistant, terminal: Terminal) -> str | None:
         connect_a_model(assistant, terminal)
         return way if assistant.model() else choose_a_way(assistant, terminal)
     if way:
-        assistant.memory.file.put("way", way)
-        terminal.notice(say("way.this_once" if len(assistant.folder.recipients()) > 1 else "way.remembered"))
+        assistant.memory.update_settings(way=way)
+        terminal.notice(say("way.this_once" if len(assistant.recipients()) > 1 else "way.remembered"))
     return way
 
 
@@ -130,8 +123,9 @@ def _model(assistant: Assistant) -> str:
 
 
 def _memory(assistant: Assistant) -> str:
-    assistant.memory.file.require_sound()
-    if is_newer(document := assistant.memory.file.read()):
+    if damage := assistant.memory.file.damage():
+        raise Problem("memory_damaged", damage=damage)
+    if version_of(document := assistant.memory.file.read()) > VERSION:
         raise Problem("memory_newer", version=document["version"])
     for complaint in assistant.memory.complaints():
         assistant.reporter.warn(complaint)
@@ -139,7 +133,7 @@ def _memory(assistant: Assistant) -> str:
 
 
 def _link(assistant: Assistant) -> str:
-    status = assistant.folder.status()
+    status = assistant.link_status()
     if not status.path:
         return say("list.no_link")
     if status.is_gone:
@@ -170,6 +164,6 @@ def ask_to_mend_memory(assistant: Assistant, terminal: Terminal) -> None:
         terminal.error(str(Problem("memory_damaged", damage=damage)))
         answer = plain_width(terminal.ask(say("ask.mend_memory")))
         if answer == "2":
-            assistant.memory.file.recover()
+            assistant.memory.recover()
         elif answer == "0":
             raise Problem("cancelled")

@@ -8,13 +8,10 @@ from typing import Any
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.models import TOPICS_PER_RUN, Json, Mark, Outcome, Queued, Run, marks_in, newest_first
-from blog_topics.posts.queue import unpublish
-from blog_topics.store.history import take_back
-from blog_topics.terminal import display, explain, my_blog, setup, window
+from blog_topics.terminal import display, explain, setup, window
 from blog_topics.terminal.console import BACK, Terminal
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import plain_width
-from blog_topics.topics import briefs
 
 _LATEST = 5
 _KEYS = re.compile(
@@ -59,7 +56,7 @@ def follow_up(assistant: Assistant, terminal: Terminal, outcome: Outcome) -> Wis
 
 
 def _act(assistant: Assistant, terminal: Terminal, answer: str, outcome: Outcome) -> Wish | None:
-    run, way = outcome.run, "window" if outcome.pasted else None
+    run, way = outcome.run, "window" if outcome.engine == "pasted" else None
     match read_keys(answer):
         case ("", [_, *_] as numbers, "") if run:
             mark(assistant, terminal, "adopted", numbers, run)
@@ -71,13 +68,18 @@ def _act(assistant: Assistant, terminal: Terminal, answer: str, outcome: Outcome
         case ("u", [_, *_] as numbers, "") if run:
             mark(assistant, terminal, None, numbers, run)
         case ("t", [number], "") if run and 1 <= number <= len(outcome.dropped):
-            topics = take_back(assistant.memory.file, outcome.dropped[number - 1].title, run).topics
+            topics = assistant.take_back(outcome.dropped[number - 1].title, run).outcome.topics
             display.card(terminal, len(topics), topics[-1])
         case ("m", [number], "") if run:
             return Wish("", way, {"like": number, "run": run})
         case ("n", [] | [_] as counts, ""):
             count = counts[0] if counts else TOPICS_PER_RUN
-            return Wish(outcome.direction, way, {"count": count}, unused_first=outcome.pasted and bool(run))
+            return Wish(
+                outcome.direction,
+                way,
+                {"count": count},
+                unused_first=outcome.engine == "pasted" and bool(run),
+            )
         case ("a", [], "") if outcome.questions:
             # Only a model can use the answers, so with none connected the next run is in a chat window.
             way = way or ("model" if assistant.model() else "window")
@@ -149,14 +151,14 @@ def mark(
     run_id: int | None,
     why: str = "",
 ) -> list[str]:
-    titles = assistant.memory.mark(how, numbers, run_id, why)
+    titles = assistant.mark(how, numbers, run_id, why)
     for title in titles:
         terminal.print(say(f"done.{how or 'unmarked'}", title=title), "green")
     return titles
 
 
 def show_run(assistant: Assistant, terminal: Terminal, run: Run) -> Outcome:
-    outcome, marks = assistant.memory.cards(run), marks_in(assistant.memory.history())
+    outcome, marks = run.outcome, marks_in(assistant.memory.history())
     display.run_heading(terminal, run)
     display.outcome(terminal, outcome, {t: display.describe_mark(t, marks, run) for t in run.topics})
     return outcome
@@ -217,7 +219,7 @@ def to_write(assistant: Assistant, terminal: Terminal) -> None:
             _act_on_queued(assistant, terminal, letter, waiting[place])
         elif letter == "u" and 0 <= place - len(waiting) < len(done):
             run, title = done[place - len(waiting)]
-            unpublish(assistant.workspace, assistant.memory, title, run.id)
+            assistant.unpublish(title, run.id)
             terminal.print(say("done.unpublished", title=title), "green")
         else:
             terminal.warn(say("menu.wrong_number"))

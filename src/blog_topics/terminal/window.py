@@ -6,9 +6,7 @@ from typing import Any, TypeVar
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem
 from blog_topics.models import Outcome
-from blog_topics.store.link import WINDOW
-from blog_topics.store.preferences import chose_short
-from blog_topics.terminal import keyboard, my_blog
+from blog_topics.terminal import keyboard
 from blog_topics.terminal.console import Terminal
 from blog_topics.text.messages import say
 from blog_topics.text.plain import plain_width

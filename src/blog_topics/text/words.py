@@ -3,6 +3,7 @@
 The segmenter and the stemmer are slow to load, so each is imported when a word first needs it.
 """
 
+import hashlib
 import math
 import re
 import unicodedata
@@ -58,6 +59,11 @@ def letters(folded: str) -> str:
 def identity(title: str) -> str:
     """Equal for two titles that differ only in case, width, accents, script or punctuation."""
     return letters(fold(title))
+
+
+def key_of(text: str) -> str:
+    """The id of an idea or a lead. Stored marks hold these, so `identity` must not change."""
+    return hashlib.sha256(identity(text).encode("utf-8")).hexdigest()[:8]
 
 
 def without_labels(folded: str) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from datetime import date
 
-from blog_topics.models import Blog, Dropped, Jotted, Outcome, Passage, Preferences, Topic, Usage, Verdict
+from blog_topics.models import Blog, Dropped, IdeaResult, Outcome, Passage, Preferences, Topic, Usage, Verdict
 from blog_topics.store.memory_file import as_text
-from blog_topics.text.messages import say, section
-from blog_topics.text.plain import escape_markdown, slug
+from blog_topics.text.messages import say, section, with_commas
+from blog_topics.text.plain import escape_markdown
 from blog_topics.workspace import IDEAS, LATELY
 
 _STYLE_PREFERENCES = ("blog_positioning", "tone", "preferred_length")
@@ -33,34 +33,35 @@ def style_of(preferences: Preferences) -> str | None:
 def card(topic: Topic, passages: int = 1) -> list[tuple[str, str]]:
     """The labelled lines under a topic's title, other than its outline. Nothing is said twice."""
     is_lead = topic.kind not in ("model", "prompt")
-    close = [] if topic.kind in ("prompt", "revisit", "sequel") else topic.passages
-    close = [found for found in close if found.quote != topic.quote and found.title != topic.source]
+    close = [found for found in topic.passages if found.quote != topic.quote and found.title != topic.source]
     close = close[:passages]
     named = [topic.source, *(found.title for found in close)]
     lines = [
         ("angle", None if is_lead else topic.angle),
         ("audience", topic.audience),
         ("why", topic.why),
-        ("source", origin(topic.title, topic.source, topic.quote, topic.path)),
+        ("source", origin(topic.title, topic.source, topic.quote)),
+        ("reads", describe_reads(topic)),
         ("nearest", None if topic.nearest in named else topic.nearest),
         *(("passage", describe_passage(found)) for found in close),
     ]
     return [(say(f"card.{name}"), value) for name, value in lines if value]
 
 
-def origin(title: str, source: str | None, quote: str | None, path: str | None) -> str:
+def describe_reads(topic: Topic) -> str:
+    return say("card.read_often", title=topic.source, reads=f"{topic.reads:,}") if topic.reads else ""
+
+
+def origin(title: str, source: str | None, quote: str | None) -> str:
     """The sentence that something grew from, and where that stands."""
-    if path and source and f"-{slug(source)}-" in path:  # an imported post's file only repeats its title
-        path = None
     place = "" if not source or source in title else source
-    where = say("card.in_file", title=place, path=path).strip() if path and place else path or place
     if not quote or quote in (source, title) or (place and quote in place):
-        return where
-    return say("card.quoted", quote=quote, where=where) if where else say("label.quoted", text=quote)
+        return place
+    return say("card.quoted", quote=quote, where=place) if place else say("label.quoted", text=quote)
 
 
 def describe_passage(passage: Passage) -> str:
-    return origin("", passage.title, passage.quote, passage.path)
+    return origin("", passage.title, passage.quote)
 
 
 def badge(topic: Topic) -> str:
@@ -90,14 +91,20 @@ def describe_verdict(verdict: Verdict) -> str:
     return answer + say("verdict.reviewed" if verdict.reviewed else "verdict.local")
 
 
-def describe_jotted(jotted: Jotted) -> str:
-    if jotted.added and jotted.written_as:
-        return say("done.jotted_alike", match=jotted.written_as)
-    if jotted.added:
-        return say("done.jotted", text=jotted.text)
-    if jotted.noted_as:
-        return say("done.noted_already", match=jotted.noted_as)
-    return say("done.written_already", match=jotted.written_as)
+def describe_idea(result: IdeaResult) -> str:
+    if result.added and result.written_as:
+        return say("done.jotted_alike", match=result.written_as)
+    if result.added:
+        return say("done.jotted", text=result.text)
+    if result.noted_as:
+        return say("done.noted_already", match=result.noted_as)
+    return say("done.written_already", match=result.written_as)
+
+
+def describe_read(titles: list[str]) -> str:
+    return say(
+        "report.read", count=len(titles), titles=with_commas(say("label.title", text=t) for t in titles)
+    )
 
 
 def describe_usage(usage: Usage) -> str:
@@ -123,18 +130,18 @@ def markdown(outcome: Outcome, used: Blog, day: date) -> str:
     if outcome.dropped:
         lines = [labelled(dropped.title, why_dropped(dropped)) for dropped in outcome.dropped]
         blocks += [f"## {say('report.dropped')}", bullets(lines)]
-    blocks += [f"## {say('report.inputs')}", _inputs(direction, used)]
+    blocks += [f"## {say('report.inputs')}", _inputs(direction, used, outcome.read)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _inputs(direction: str, used: Blog) -> str:
+def _inputs(direction: str, used: Blog, read: list[str]) -> str:
     lines = [labelled(say("report.direction"), direction), *describe_preferences(used.preferences)]
     if used.history:
         lines.append(say("report.history", count=len(used.history)))
     if used.posts:
         lines.append(say("report.published", count=len(used.posts)))
-    if used.folder:
-        lines.append(say("report.text", folder=used.folder))
+    if read:
+        lines.append(describe_read(read))
     if used.lately:
         lines.append(say("report.lately", count=len(used.lately), file=LATELY))
     if used.ideas:

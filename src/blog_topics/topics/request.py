@@ -1,30 +1,28 @@
 """What a model is asked, within the prompt budget. What rarely changes comes first, for prefix caches."""
 
 from collections import Counter
-from datetime import date
+from dataclasses import replace
+from typing import NamedTuple
 
 from blog_topics import resources
-from blog_topics.errors import UsageProblem
 from blog_topics.llm.budget import bullets, estimate_tokens, line_tokens, take
-from blog_topics.memory import Memory
 from blog_topics.models import (
-    MOST_TOPICS,
     RECENT_RUNS,
     Blog,
     Lead,
     Message,
-    Order,
-    Picks,
     Post,
+    RunOptions,
+    Selection,
     in_turns,
     marks_in,
     newest_first,
 )
-from blog_topics.posts.reading import topic_language
+from blog_topics.posts.leads import topic_language
 from blog_topics.posts.related import SOMEWHAT, Direction, related_posts
-from blog_topics.posts.sharing import HELD_BACK, Sharing
-from blog_topics.store.preferences import preference_lines
-from blog_topics.text.plain import outgoing, own_words, shorten
+from blog_topics.posts.subjects import popular
+from blog_topics.store.preferences import avoided, avoided_tag, preference_lines
+from blog_topics.text.plain import outgoing, shorten
 
 _SHORT_BUDGET = 6000
 _LEAD_CHARS = 400
@@ -36,76 +34,66 @@ _SHARES = {"posts": 11, "published": 5, "leads": 2, "suggested": 2, "adopted": 1
 _LONGEST_POST = 2600  # tokens
 _SHORTEST_POST = 120
 _FEWEST_POSTS = 3
+_MOST_POSTS = 20
+_ASKED_ABOUT = 10  # as many titles as a person will check
+_DRAFTS_ASKED_ABOUT = 3
 _PLACES_BACK = 7  # that a post moves for each earlier topic which grew from it
 
 
-def order_for(
-    memory: Memory,
-    today: date,
-    direction: str,
-    count: int,
-    like: int | None = None,
-    run_id: int | None = None,
-    sharing: Sharing | None = None,
-    short: bool = False,
-) -> Order:
-    """What is asked for, checked before anything is read. `sharing` is for whoever will be shown it."""
-    if not 1 <= count <= MOST_TOPICS:
-        raise UsageProblem("bad_count", most=MOST_TOPICS)
-    direction, liked = own_words(direction), None
-    if like is not None:
-        run = memory.run(run_id)
-        run.topic(like)  # refuses a number that the run does not have
-        if sharing:
-            sharing.require(run, like)
-        liked = memory.cards(run).topics[like - 1]
-        if liked.kind == "prompt" and not liked.source:  # only a question about its run's direction
-            direction = direction or run.direction or ""
-    return Order(direction, count, liked, today, short)
+class Request(NamedTuple):
+    messages: list[Message]
+    read: list[Post]  # whose text it holds
 
 
-def budget_for(order: Order, budget: int) -> int:
-    return min(budget, _SHORT_BUDGET) if order.short else budget
+def budget_for(options: RunOptions, budget: int) -> int:
+    return min(budget, _SHORT_BUDGET) if options.short else budget
 
 
-def candidates_for(order: Order, budget: int) -> int:
+def candidates_for(options: RunOptions, budget: int) -> int:
     """About twice as many as are wanted. A small model has no room in its reply for that."""
-    spare = min(order.count, 10) if budget >= _SHORT_BUDGET else 0
-    return order.count + max(spare, 3)
+    spare = min(options.count, 10) if budget >= _SHORT_BUDGET else 0
+    return options.count + max(spare, 3)
 
 
-def drafting_request(shared: Blog, order: Order, budget: int, picks: Picks | None = None) -> list[Message]:
-    """`shared` has come through the exit, so all of it may be sent."""
-    budget = budget_for(order, budget)
-    subject = order.focus or " ".join(shared.preferences.get("interests", []))
-    related = related_posts(shared, subject, least=SOMEWHAT)
-    latest = newest_first(shared.posts)
+def drafting_request(
+    blog: Blog, options: RunOptions, budget: int, so_far: Selection | None = None
+) -> Request:
+    """Anything in `blog` may end up in the request, so it has to be a `Gate`'s."""
+    budget = budget_for(options, budget)
+    subject = options.focus or " ".join(blog.preferences.get("interests", []))
+    related, latest = related_posts(blog, subject, least=SOMEWHAT), newest_first(blog.posts)
+    hits = popular(blog.posts)
+    to_read = _reading_order(blog, related if options.focus else [], hits)
 
     # These blanks of resources/prompts/draft.txt are always filled whole.
-    blanks = about_the_blogger(shared, order, budget)
-    blanks["task"] = _task(shared, order)
-    blanks["refill"] = _refill(picks or Picks(), budget / 5)
-    blanks["total"] = str(len(shared.posts))
-    blanks["count"] = str(candidates_for(order, budget))
+    blanks = about_the_blogger(blog, options, budget)
+    blanks["task"] = _task(blog, options, has_text=bool(to_read), has_hits=bool(hits))
+    blanks["refill"] = _refill(so_far or Selection(), budget / 5)
+    blanks["total"] = str(len(blog.posts))
+    blanks["count"] = str(candidates_for(options, budget))
 
     # The lists share the room that is left. The related and the recent posts take turns, so both get in.
-    ranked = in_turns(related, latest)[: budget // _TOKENS_IN_A_SHORT_TITLE]
-    lists = _earlier_topics(shared)
-    lists["leads"] = _leads(shared, order)
-    lists["published"] = _lines(ranked)
+    ranked = in_turns(related, latest, hits)[: budget // _TOKENS_IN_A_SHORT_TITLE]
+    lists = _earlier_topics(blog) | {"leads": _leads(blog, options), "published": _lines(ranked, hits)}
     room = budget - estimate_tokens(_filled(blanks, {name: [] for name in lists}))
-    lists = _share_out(lists, room, with_posts=bool(shared.folder))
+    lists = _share_out(lists, room, with_posts=bool(to_read))
 
-    # The titles that got in are shown from the oldest to the newest.
-    chosen = set(lists["published"])
-    lists["published"] = [line for line in _lines(latest[::-1]) if line in chosen]
-    request = _filled(blanks, lists)
-    if not shared.folder:
-        return request
+    # The titles that got in are shown from the oldest to the newest, and the text of posts gets all the rest.
+    chosen, candidates = set(lists["published"]), set(ranked)
+    by_date = [post for post in latest[::-1] if post in candidates]
+    lists["published"] = [line for line in _lines(by_date, hits) if line in chosen]
+    text, read = text_of_posts(to_read, budget - estimate_tokens(_filled(blanks, lists)))
+    return Request(_filled(blanks, lists, text), read)
 
-    # The text of posts gets all the rest.
-    to_read = _reading_order(shared, related if order.focus else [])
-    return _filled(blanks, lists, text_of_posts(to_read, budget - estimate_tokens(request)))
+
+def would_read(blog: Blog, options: RunOptions, budget: int) -> list[Post]:
+    """The posts and drafts to ask about before a request: those it would hold, were every one approved.
+
+    Refused posts keep their places and earlier runs are left out, so that the same run never asks twice.
+    """
+    trial = drafting_request(replace(blog, history=[], leads=[]), options, budget)
+    drafts = [lead.post for lead in _ranked_leads(blog, options) if lead.post and lead.post.draft]
+    return trial.read[:_ASKED_ABOUT] + drafts[:_DRAFTS_ASKED_ABOUT]
 
 
 def _filled(blanks: dict[str, str], lists: dict[str, list[str]], posts: str = "") -> list[Message]:
@@ -113,14 +101,14 @@ def _filled(blanks: dict[str, str], lists: dict[str, list[str]], posts: str = ""
     return resources.request("draft", **blanks, **listed, posts=posts, shown=len(lists["published"]))
 
 
-def about_the_blogger(shared: Blog, order: Order, budget: int) -> dict[str, str]:
-    notes = [f"{note.date or ''} {note.text}".strip() for note in reversed(shared.lately)]
+def about_the_blogger(blog: Blog, options: RunOptions, budget: int) -> dict[str, str]:
+    notes = [f"{note.date or ''} {note.text}".strip() for note in reversed(blog.lately)]
     lately = take([shorten(note, budget // 8) for note in notes], budget / 5)
     return {
-        "preferences": bullets(take(preference_lines(shared.preferences), budget / 4)),
+        "preferences": bullets(take(preference_lines(blog.preferences), budget / 4)),
         "lately": f"\n## Lately, the newest first\n{bullets(lately)}\n" if lately else "",
-        "today": order.today.isoformat(),
-        "language": shared.preferences.get("language") or _language(shared, order.direction),
+        "today": options.today.isoformat(),
+        "language": blog.preferences.get("language") or _language(blog, options.direction),
     }
 
 
@@ -147,31 +135,37 @@ def post_line(post: Post) -> str:
     return f"{line} [{', '.join(post.tags[:4])}]" if post.tags else line
 
 
-def _lines(posts: list[Post]) -> list[str]:
-    """Each line once, as a dict keeps one of each key, in order."""
-    return list(dict.fromkeys(post_line(post) for post in posts))
+def _lines(posts: list[Post], hits: list[Post]) -> list[str]:
+    """Each line once."""
+    marks = {post: f" ★ {post.reads} reads" for post in hits}
+    return list(
+        dict.fromkeys(post_line(post) + (marks.get(post, "") if post.reads else "") for post in posts)
+    )
 
 
-def _reading_order(shared: Blog, related: list[Post]) -> list[Post]:
-    """The latest, and those nearest the direction. Posts that earlier runs drew on make way for others."""
-    uses: Counter[str] = Counter()
-    for run in shared.history[-RECENT_RUNS:]:
-        uses.update(run.sources.values())
+def _reading_order(blog: Blog, related: list[Post], hits: list[Post]) -> list[Post]:
+    """The latest, those nearest the direction and the best liked. Posts that earlier runs drew on make way."""
+    avoid = avoided(blog.preferences)
+    uses = Counter(card.source for run in blog.history[-RECENT_RUNS:] for card in run.outcome.topics)
+
+    def readable(posts: list[Post]) -> list[Post]:
+        return [post for post in posts if post.can_be_approved and not avoided_tag(post, avoid)]
+
+    related, latest = readable(related), readable(newest_first(blog.posts))
     # The related posts come twice in each turn, so they are two in three.
     places: dict[Post, int] = {}
-    for post in in_turns(related[::2], newest_first(shared.posts), related[1::2]):
-        if post.path and post not in places:
-            places[post] = len(places) + _PLACES_BACK * uses[post.title]
-    return sorted(places, key=lambda post: places[post])
+    for post in in_turns(related[::2], latest, related[1::2]):
+        places.setdefault(post, len(places) + _PLACES_BACK * uses[post.title])
+    return list(dict.fromkeys([*latest[:1], *readable(hits)[:1], *sorted(places, key=places.__getitem__)]))
 
 
-def text_of_posts(posts: list[Post], tokens: float) -> str:
-    """As many of them as fit, shown by date."""
+def text_of_posts(posts: list[Post], tokens: float) -> tuple[str, list[Post]]:
+    """As many of them as fit, shown by date, and which those are."""
     heading = "\n## The text of some posts\n"
     tokens -= line_tokens([heading])
     longest = min(_LONGEST_POST, max(tokens / _FEWEST_POSTS, _SHORTEST_POST))
-    blocks: list[tuple[str, str]] = []
-    for post in posts:
+    blocks: dict[Post, str] = {}
+    for post in posts[:_MOST_POSTS]:
         opening = f"<post>\n{post_line(post)}\n"
         room = min(longest, tokens - line_tokens([f"{opening}\n</post>\n"]))
         if room < _SHORTEST_POST:
@@ -180,9 +174,9 @@ def text_of_posts(posts: list[Post], tokens: float) -> str:
             # So that a post cannot close its own frame, or pass for a section of the request.
             text = f"{post.summary}\n{text}".strip().replace("<post>", "‹post›").replace("</post", "‹/post")
             block = f"{opening}{_cut_in_the_middle(text, room)}\n</post>\n"
-            blocks.append((post.date or "", block))
+            blocks[post] = block
             tokens -= line_tokens([block])
-    return heading + "".join(block for _, block in sorted(blocks)) if blocks else ""
+    return heading * bool(blocks) + "".join(blocks[post] for post in newest_first(blocks)[::-1]), list(blocks)
 
 
 def _cut_in_the_middle(text: str, tokens: float) -> str:
@@ -194,70 +188,71 @@ def _cut_in_the_middle(text: str, tokens: float) -> str:
     return shown
 
 
-def _leads(shared: Blog, order: Order) -> list[str]:
-    """Revisits are left out: they are a guess from a title, which the model can make for itself."""
-    leads = [lead for lead in shared.leads if lead.kind != "revisit"]
-    if order.focus:
-        leads.sort(key=Direction(order.focus).fit_of_lead, reverse=True)
-    from_posts = [lead.key for lead in leads if lead.kind != "idea"]
-    too_many = set(from_posts[_MOST_LEADS_FROM_POSTS:])
+def _ranked_leads(blog: Blog, options: RunOptions) -> list[Lead]:
+    avoid = avoided(blog.preferences)
+    leads = [lead for lead in blog.leads if not (lead.post and avoided_tag(lead.post, avoid))]
+    return sorted(leads, key=Direction(options.focus).fit_of_lead, reverse=True) if options.focus else leads
+
+
+def _leads(blog: Blog, options: RunOptions) -> list[str]:
+    leads = _ranked_leads(blog, options)
+    too_many = [lead.key for lead in leads if lead.post][_MOST_LEADS_FROM_POSTS:]
     return [shorten(_describe(lead), _LEAD_CHARS) for lead in leads if lead.key not in too_many]
 
 
 def _describe(lead: Lead) -> str:
-    when = f", {lead.date}" if lead.date else ""
-    if lead.kind == "idea":
+    if not lead.post:
         return f"{lead.source} (notes: {'; '.join(lead.outline)})" if lead.outline else lead.source
-    if lead.kind == "promise":
-        return f"promised in “{lead.source}”{when}: {lead.quote}"
-    if lead.kind == "sequel":
-        return f"due after “{lead.source}”{when}: {lead.text}"
     if lead.kind == "draft":
-        return f"unpublished draft{when}: {lead.text}"
-    return f"published but unfinished{when}: {lead.text}"
+        return f"unpublished draft: {lead.text}"
+    return f"promised in “{lead.source}”{f', {lead.post.date}' if lead.post.date else ''}: {lead.quote}"
 
 
-def _earlier_topics(shared: Blog) -> dict[str, list[str]]:
+def _earlier_topics(blog: Blog) -> dict[str, list[str]]:
     """The latest first."""
-    runs, marks = shared.history[::-1], marks_in(shared.history)
+    runs, marks = blog.history[::-1], marks_in(blog.history)
     adopted, rejected, suggested = [], [], []
     for run in runs:
-        for title in run.adopted:
-            adopted.append(f"{title} ({run.angles[title]})" if title in run.angles else title)
+        for card in map(run.card, run.adopted):
+            adopted.append(f"{card.title} ({card.angle})" if card.angle else card.title)
         for title in run.rejected:
             rejected.append(f"{title} (because: {run.reasons[title]})" if title in run.reasons else title)
     for run in runs[:RECENT_RUNS]:
-        suggested += [title for title in run.topics if title not in marks and title != HELD_BACK]
+        suggested += [title for title in run.topics if title not in marks]
     return {"adopted": adopted, "rejected": rejected, "suggested": suggested}
 
 
-def _task(shared: Blog, order: Order) -> str:
+def _task(blog: Blog, options: RunOptions, *, has_text: bool, has_hits: bool) -> str:
     """The sentences of resources/prompts/tasks.toml that apply to this run."""
     applies = {
-        "direction": order.direction,
-        "like": order.like,
-        "open": not order.focus,
-        "titles_only": shared.posts and not shared.folder,
-        "first_posts": not shared.posts and (shared.lately or shared.ideas or shared.preferences),
-        "lately": shared.lately,
-        "move_on": shared.history and not order.like,
+        "direction": options.direction,
+        "like": options.like,
+        "wish": options.wish,
+        "open": not options.focus,
+        "titles_only": blog.posts and not has_text,
+        "first_posts": not blog.posts and (blog.lately or blog.ideas or blog.preferences),
+        "popular": has_hits,
+        "lately": blog.lately,
+        "move_on": any(run.topics for run in blog.history) and not options.like,
     }
-    sentences = [resources.read_table("prompts/tasks")[name] for name, holds in applies.items() if holds]
-    return " ".join(sentences).format(direction=order.direction, title=order.like.title if order.like else "")
+    task = " ".join(resources.read_table("prompts/tasks")[name] for name, holds in applies.items() if holds)
+    return task.format(
+        direction=options.direction, title=options.like and options.like.title, wish=options.wish
+    )
 
 
-def _language(shared: Blog, direction: str) -> str:
-    if topic_language(shared, direction) == "zh":
+def _language(blog: Blog, direction: str) -> str:
+    if topic_language(blog, direction) == "zh":
         return "Chinese"
     # Any other language is taken for English, so the model is left to see for itself.
     return f"the {'direction' if direction else 'blog'}'s language (probably English)"
 
 
-def _refill(picks: Picks, tokens: float) -> str:
+def _refill(selection: Selection, tokens: float) -> str:
     """When the model is asked again, it hears what became of its earlier candidates."""
-    if not picks.kept and not picks.dropped:
+    if not selection.kept and not selection.dropped:
         return ""
-    dropped = [f"{item.title} ({item.reason}: {item.match})" for item in reversed(picks.dropped)]
-    kept = [topic.title for topic in picks.kept]
+    dropped = [f"{item.title} ({item.reason}: {item.match or '-'})" for item in reversed(selection.dropped)]
+    kept = [topic.title for topic in selection.kept]
     kept, dropped = take(kept, tokens), take(dropped, tokens)
     return "\n" + resources.prompt("refill", kept=bullets(kept), dropped=bullets(dropped)) + "\n"
