@@ -65,6 +65,7 @@ ENV = "# 密钥\nOPENAI_API_KEY=sk-a${B}\nOPENAI_BASE_URL=https://a.example/v1\n
     [
         *(ENV.replace("\n", "\r\n").encode(encoding) for encoding in ("utf-8-sig", "gbk", "utf-16")),
         b"OPENAI_MODEL=old\n" + ENV.encode("utf-16-le"),
+        ENV.replace("\nOPENAI_MODEL=m\n", "").encode() + "OPENAI_MODEL=m\r\n".encode("utf-16-le"),
         ENV.replace("=", "＝"),
         ENV.replace("=", "： "),
         ENV.replace("OPENAI", "set OPENAI"),
@@ -75,7 +76,7 @@ ENV = "# 密钥\nOPENAI_API_KEY=sk-a${B}\nOPENAI_BASE_URL=https://a.example/v1\n
         ENV.replace("OPENAI_MODEL=m", 'set "openai_model=m"'),
         'OTHER="unpaired\n' + ENV,
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_env_as_people_save_it(blog, saved):
     found = connection(blog, saved)

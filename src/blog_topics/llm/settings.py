@@ -136,9 +136,10 @@ class Settings:
 def _env_lines(workspace: Workspace) -> list[str]:
     # Not through the sandbox: `.env` may be a link to a file of secrets kept elsewhere.
     data = read_file(workspace.root / ENV, ENV, MEGABYTE) or b""
-    if not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.replace(b"\0", b"")  # PowerShell's `>>` adds its lines in UTF-16
-    return decode(data, ENV).splitlines()
+    # PowerShell's `>>` adds its lines in UTF-16, whatever the rest of the file is in.
+    has_utf16_lines = b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    end = max(data.index(b"\0") - 1, 0) if has_utf16_lines else len(data)
+    return decode(data[:end], ENV).splitlines() + decode(data[end:], ENV, "utf-16-le").splitlines()
 
 
 def _parse(lines: list[str], tolerant: bool) -> dict[str, str]:
