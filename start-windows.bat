@@ -4,13 +4,14 @@ setlocal
 pushd "%~dp0"
 if not exist run.py goto explain
 
-rem Each is tried, as "python" may be an old one, or only a shortcut to the Microsoft Store.
-for %%P in (py python python3) do (
-    set "python=%%P"
-    call %%P -c "import sys; sys.exit(sys.version_info < (3, 11))" >nul 2>&1
-    if not errorlevel 1 goto found
-)
-goto explain
+rem Each is tried, as it may be an old Python, or only a shortcut to the Microsoft Store.
+set check="import sys; sys.exit(sys.version_info < (3, 11))"
+set python=py
+call %python% -c %check% >nul 2>&1
+if not errorlevel 1 goto found
+set python=python
+call %python% -c %check% >nul 2>&1
+if errorlevel 1 goto explain
 
 :found
 call %python% run.py web %*
