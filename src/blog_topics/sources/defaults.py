@@ -46,17 +46,22 @@ Rule = tuple[str | None, Any]
 def read_defaults(path: Path) -> list[Default]:
     """The widest first. What cannot be read or run is searched for marks, whose scope is then unknown."""
     site = path.parent.parent.parent if path.parent.name == "_default" else path.parent
-    folder, text = site.as_posix().rstrip("/") + "/", ""
+    folder = site.as_posix().rstrip("/") + "/"
+    reader = _READERS.get(path.name.partition(".")[0], _for_the_folder)
     try:
         text = unix_lines(decode(read_file(path, path.name) or b"", path.name))
+    except Problem:
+        return [Default(folder, None, "", Mark("private", "setting", path.name))]
+    if path.stem == "config" and "cascade" not in text:
+        return []  # any program's settings may have that name
+    try:
         if path.suffix == ".py":  # Pelican's, which is read and never run
             lines = (ast.unparse(node) for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Assign))
             text = "\n".join(line for line in lines if "METADATA" in line.partition("=")[0])
         settings = _load(text, path)
-        reader = _READERS.get(path.name.partition(".")[0], _for_the_folder)
         rules, fixed = list(reader(settings, path)), list(_fixed(settings, path, folder))
     except (Problem, ValueError, SyntaxError, RecursionError, TypeError, AttributeError, KeyError):
-        pairs = re.findall(r"(\w+)[\"']?\s*[:=]\W*(\w+)", text) if text else [("private", "true")]
+        pairs = re.findall(r"\b(\w++)[\"']?\s*[:=]\W*+(\w+)", text)
         rules, fixed = [(None, {key: value}) for key, value in pairs], []
     found = []
     for pattern, fields in rules:
@@ -93,6 +98,10 @@ def _load(text: str, path: Path) -> Any:
 def _for_the_folder(settings: Fields, path: Path) -> Iterator[Rule]:
     """MkDocs' .meta.yml, Quarto's _metadata.yml, and Eleventy's data for a folder or for one post."""
     stem = path.name.partition(".11tydata.")[0]
+    if stem.endswith(".json") and isinstance(settings, dict):  # it may be other data, such as a list of posts
+        settings = {
+            key: value for key, value in settings.items() if isinstance(value, str | bool) or key == "tags"
+        }
     yield ("*" if stem in (path.name, path.parent.name) else stem), settings
 
 

@@ -39,8 +39,9 @@ def split(text: str, name: str = "") -> tuple[Fields, str]:
         return {}, text
     try:
         head, body = handler.split(top)
-    except ValueError:  # it is never closed
-        return ({UNREADABLE: top[:3].strip()} if _FIELD.match(top.partition("\n")[2]) else {}), text
+    except (ValueError, RecursionError):  # it is never closed
+        first, _, rest = top.partition("\n")
+        return ({UNREADABLE: first} if first.startswith("{") or _FIELD.match(rest) else {}), text
     if len(head) > limits.FRONT_MATTER_BYTES:
         raise Problem("long_front_matter", file=name, limit=limits.FRONT_MATTER_BYTES // 1024)
     try:
