@@ -4,17 +4,13 @@ It is a cache: whatever is wrong with it, it is thrown away and made again.
 """
 
 import json
-import math
 import sqlite3
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
-from blog_topics.models import Passage, Post
-from blog_topics.posts.related import share
-from blog_topics.text.sentences import clip, sentences, size_of, spans
-from blog_topics.text.words import fold, split_words, substance
+from blog_topics.text.sentences import spans
+from blog_topics.text.words import fold, split_words
 from blog_topics.workspace import CACHE, Workspace
 
 # Raise the number when parsing or splitting into words changes, so that old indexes are made again.
@@ -216,78 +212,3 @@ def _insert(
         "INSERT INTO passages (rowid, words, title, start, end) VALUES (?, ?, ?, ?, ?)",
         [(rowid, *passage) for rowid, passage in enumerate(passages, number * _PASSAGES_IN_A_FILE)],
     )
-
-
-# The share of a subject's weight that a passage must hold.
-_CLOSE = 0.45
-_CLOSE_WITH_SEVERAL = 0.3
-_SEVERAL = 3
-_LOOSE = 0.08
-_AGAIN = 0.2
-
-_POSTS_SHOWN = 3
-_HITS_WEIGHED = 150
-_MOST_WORDS = 40
-_WORTH_LOOKING_UP = 0.2
-_IMAGINED_PASSAGES = 50  # a small blog is a poor guide to rarity
-_QUOTE_SIZE = 110
-_TEXT_SIZE = 320
-
-
-class Passages:
-    """Finds the places where the blog already touches a subject."""
-
-    def __init__(self, index: Index, posts: Collection[Post]) -> None:
-        """Only `posts` are searched, though the index has drafts and pages too."""
-        self._index = index
-        self._titles = {post.id: post.title for post in posts}
-
-    def __call__(self, subject: str, loosely: bool) -> list[Passage]:
-        weights = self.weigh(subject)
-        by_post: dict[str, list[Hit]] = defaultdict(list)
-        for hit in self.hits(weights, _LOOSE):
-            by_post[hit.id].append(hit)
-        # A post that keeps coming back to the subject stands above one that names it once.
-        posts = [hits[:_SEVERAL] for hits in by_post.values()]
-        posts.sort(key=lambda hits: hits[0].rank + _AGAIN * sum(hit.rank for hit in hits[1:]), reverse=True)
-        close = [hits[0] for hits in posts if loosely or _is_close(weights, hits)]
-        return [self._passage(hit, weights) for hit in close[:_POSTS_SHOWN]]
-
-    def weigh(self, subject: str) -> dict[str, float]:
-        """Each telling word's share of the subject. One that the blog never uses counts the most."""
-        words = [w for w in dict.fromkeys(split_words(fold(subject))) if substance(w) >= _WORTH_LOOKING_UP]
-        total, uses = self._index.passage_counts(words[:_MOST_WORDS])
-        size = total + _IMAGINED_PASSAGES
-        weights = {word: substance(word) * math.log(size / uses.get(word, 1)) for word in words[:_MOST_WORDS]}
-        return {word: weight / sum(weights.values()) for word, weight in weights.items()}
-
-    def hits(self, weights: dict[str, float], least: float) -> Iterator[Hit]:
-        for hit in self._index.search(weights, _HITS_WEIGHED) if weights else ():
-            if hit.id in self._titles and share(weights, [*hit.words, *hit.title_words]) >= least:
-                yield hit
-
-    def _passage(self, hit: Hit, weights: dict[str, float]) -> Passage:
-        text = self._index.prose(hit.id)[hit.start : hit.end]
-        lines = sentences(text) or [text]
-        # A heading says less than the sentence under it.
-        scores = [share(weights, split_words(fold(line))) / (1 + line.startswith("# ")) for line in lines]
-        first = scores.index(max(scores))
-        quote = lines[first].removeprefix("# ")
-        if size_of(quote) < _QUOTE_SIZE / 4 and lines[first + 1 :]:
-            start = text.find(quote)
-            quote = text[start : text.find(lines[first + 1], start) + len(lines[first + 1])]
-        return Passage(self._titles[hit.id], hit.id, _tidy(quote, _QUOTE_SIZE), _tidy(text, _TEXT_SIZE))
-
-
-def _is_close(weights: dict[str, float], hits: list[Hit]) -> bool:
-    """Several words, or a pair in several places, are less of a coincidence, and so need less weight."""
-    held = [weights.keys() & {*hit.words, *hit.title_words} for hit in hits]
-    together = set().union(*held)
-    closeness = (max(share(weights, words) for words in held) + share(weights, together)) / 2
-    most = max(map(len, held))
-    is_no_accident = most >= _SEVERAL or (most > 1 and len(hits) >= _SEVERAL)
-    return closeness >= (_CLOSE_WITH_SEVERAL if is_no_accident else _CLOSE)
-
-
-def _tidy(text: str, size: int) -> str:
-    return clip(" ".join(line.removeprefix("# ") for line in text.splitlines()), size)
