@@ -97,7 +97,14 @@ def test_a_post_has_its_summary_and_text(blog, field):
 
 @pytest.mark.parametrize(
     ("line", "reads"),
-    [("reads: 1200", 1200), ("views: '1,200'", 1200), ("reads: 0", 0), ("views: true", None), ("a: 1", None)],
+    [
+        ("reads: 1200", 1200),
+        ("views: '1,200'", 1200),
+        ("reads: 0", 0),
+        ("reads: 1.2万", 12000),
+        ("views: true", None),
+        ("a: 1", None),
+    ],
 )
 def test_reads(blog, line, reads):
     assert read_site(blog, {"a.md": f"---\n{line}\n---\nText."}).posts[0].reads == reads

@@ -62,7 +62,7 @@ class Columns:
             if not withheld and marks_published and status and not _says_published(status):
                 withheld = say("reason.other_status", status=shorten(one_line(status), 40))
             tags = ",".join(self._cells(cells, "tags"))
-            summary, reads = self.first("summary", cells), _count(self.first("reads", cells))
+            summary, reads = self.first("summary", cells), parse_count(self.first("reads", cells))
             table.append(Row(title, date, tags, summary, withheld, reads))
         return table
 
@@ -167,7 +167,7 @@ def _may_mark(column: str) -> bool:
     return any(_mark_in(column, value) for value in ("no", "private"))
 
 
-def _count(cell: str) -> int | None:
+def parse_count(cell: str) -> int | None:
     """As platforms and spreadsheets show one: 1,234, 1.2k, 10万+."""
     if not (number := _READS.fullmatch(plain_width(cell[:20]).lower())):
         return None

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from blog_topics.models import Promise
 from blog_topics.sources import marks
-from blog_topics.sources.fields import names_of, plain_name, split_tags, tidy_tags
+from blog_topics.sources.fields import names_of, parse_count, plain_name, split_tags, tidy_tags
 from blog_topics.sources.front_matter import DATE_FIELDS, Fields
 from blog_topics.sources.marks import Mark
 from blog_topics.sources.post_formats import READERS, split_pelican
@@ -89,7 +89,6 @@ def read_post_file(text: str, root: Path, name: str, dialect: Dialect = "") -> t
     written_date = _date(path, fields)
     summary = _first(fields, "summary", "description", *names_of("summary"))
     publish_dates = (parse_date(_first(fields, key)) for key in ("publishdate", "pubdate", "published"))
-    reads = re.sub(r"[, ]", "", _first(fields, "reads", "views"))
     facts = Facts(
         title=title,
         is_titled=bool(stated),
@@ -98,7 +97,7 @@ def read_post_file(text: str, root: Path, name: str, dialect: Dialect = "") -> t
         tags=list(tidy_tags(tags)),
         summary=shorten(one_line(outgoing(summary)), limits.SUMMARY_CHARS),
         url=one_line(outgoing(_first(fields, "url"))),
-        reads=int(reads) if re.fullmatch(r"\d{1,12}", reads) else None,
+        reads=parse_count(_first(fields, "reads", "views")),
         mark=marks.strongest(found),
         keys=" ".join(key for key, value in marks.flattened(written) if value not in marks.BLANK),
         opts_in=marks.says_published(written),
