@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.models import Link, Post
@@ -105,7 +106,7 @@ class Folder:
 
     def _sort(self, files: dict[str, Facts]) -> None:
         """The site's settings are kept like its posts: until they change, and while the folder is gone."""
-        now = [real_path(self.root).as_posix(), self._listing.top_level, self._listing.dialect]
+        now: list[Any] = [real_path(self.root).as_posix(), self._listing.top_level, self._listing.dialect]
         site, stamps, saved = self._index.recall(self._id("")) or (now, None, [])
         if not self.is_gone and (site, stamps) != (now, self._listing.settings):
             site, stamps = now, self._listing.settings
