@@ -208,7 +208,7 @@ def test_the_limit_on_pages(site, monkeypatch, pages, is_warned):
     site.pages = {f"/{n}": rss(n, head=next_is(n + 1) if n + 1 < pages else "") for n in range(pages)}
     reporter = Recorder()
     assert len(read(f"{site.url}/0", reporter)) == 3
-    assert ("前 3 页" in reporter.said[-1]) == is_warned
+    assert ("第 3 页，" in reporter.said[-1]) == is_warned
 
 
 @pytest.mark.parametrize(

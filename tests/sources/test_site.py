@@ -273,6 +273,30 @@ def test_a_wechat_link_that_asks_for_verification(web):
     assert web.asked == ["/s/a"]
 
 
+def test_importing_saves_the_texts_and_later_withdraws_one(web, blog):
+    first = blog.json("import", web.url, "--yes").json
+    assert (first["added"], first["texts"]) == (4, 4)
+    web.pages["/sitemap.xml"] = sitemap("/posts/rye/", "/posts/spelt/", "/posts/corn/")
+    web.asked.clear()
+    assert blog.json("import", web.url, "--yes").json["texts"] == 0
+    texts = "".join(file.read_text(encoding="utf-8") for file in blog.root.glob("data/posts/*.md"))
+    assert ("All about corn" in texts, "All about oat" in texts) == (True, False)
+    assert fetched(web) == set()
+
+
+def test_importing_a_table_fetches_its_articles_only_when_asked(web, blog):
+    web.pages["/s/a"] = wechat("夜宵")
+    table = blog.write("表.csv", f"标题,日期,链接\n夜宵,2026-01-02,{web.url}/s/a\n")
+    assert (blog.json("import", table, "--yes").json["texts"], web.asked) == (0, [])
+    assert blog.json("import", table, "--yes", "--fetch").json["texts"] == 1
+
+
+def test_a_date_in_the_address_is_the_bloggers_own_day(web):
+    late = "</title><pubDate>Tue, 03 Mar 2026 17:00:00 GMT</pubDate>"
+    web.pages["/index.xml"] = feed("bun", folder="/2026/03/04").replace("</title>", late)
+    assert read(web)[0].date == "2026-03-04"
+
+
 def rows(web, *names):
     return [
         Entry("table", f"表里的{name}", "2026-01-02", url=f"{web.url}/s/{name}", reads=7) for name in names
