@@ -51,6 +51,10 @@ class Memory:
             document.clear()
             document.update(blank())
 
+    def damage(self) -> str | None:
+        """What is wrong with the file, if anything."""
+        return self.file.damage()
+
     def recover(self) -> None:
         """Put the last good copy in place of a damaged file, which is backed up first."""
         with self.file.change(over_damage=True):

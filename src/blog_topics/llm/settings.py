@@ -125,6 +125,14 @@ class Settings:
                 lines.append(new.pop(name))
         self.workspace.write_text(ENV, "\n".join([*lines, *new.values(), ""]))
 
+    def disconnect(self) -> None:
+        """Take the three model settings out of `.env`, keeping its other lines."""
+        lines = _env_lines(self.workspace)
+        names = [found[1].upper() if (found := _ASSIGNMENT.match(line)) else "" for line in lines]
+        kept = [line for line, name in zip(lines, names, strict=True) if name not in MODEL_SETTINGS]
+        if kept != lines:
+            self.workspace.write_text(ENV, "\n".join([*kept, ""]))
+
     def _number(self, name: str, default: float) -> float:
         text = self.get(name)
         with suppress(ValueError):

@@ -1,5 +1,6 @@
 """The page and its routes: put together around one assistant, served on this machine only, and guarded."""
 
+import hmac
 import logging
 import mimetypes
 import os
@@ -23,20 +24,25 @@ from blog_topics.llm.providers import PROVIDERS
 from blog_topics.llm.settings import is_loopback
 from blog_topics.models import MOST_TOPICS, TOPICS_PER_RUN, Json
 from blog_topics.reporter import Reporter
-from blog_topics.sources.entries import UnclearColumns
 from blog_topics.text import limits, messages
 from blog_topics.text.messages import LANGUAGES, say, section
 from blog_topics.text.secrets import mask_keys
-from blog_topics.web import blog, open_routes, settings, topics
-from blog_topics.web.api import Jobs, Report, assistant, has_token, report
+from blog_topics.web import importing, posts, settings, topics, writing
+from blog_topics.web.api import Jobs, Report, report
 from blog_topics.workspace import Workspace
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
 _LANGUAGE_COOKIE = "blog_topics_language"
-_WORK_WITH_DAMAGED_MEMORY = ("cancel", "ideas", "import", "model", "recover", "unlist", "verdict")
-_STATUSES = {"foreign_request": 403, "no_token": 403, "busy": 409, "memory_damaged": 409, "topic_gone": 409}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_STATUSES = {"foreign_request": 403, "no_token": 403, "busy": 409, "unexpected": 500}
 
 
 class _Handler(WSGIRequestHandler):
@@ -80,7 +86,7 @@ def create_app(root: Path, default_language: str, terminal: Reporter) -> Flask:
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, template_folder=".")
-    app.config.update(MAX_CONTENT_LENGTH=limits.MEGABYTE, TOKEN=secrets.token_hex(16))
+    app.config.update(MAX_CONTENT_LENGTH=4 * limits.MEGABYTE, TOKEN=secrets.token_hex(16))
     # One assistant serves every request, so what it says goes to the report of the one that asked.
     workspace = Workspace(root, cast(Reporter, LocalProxy(report)))
     app.extensions.update(assistant=Assistant(workspace), jobs=Jobs())
@@ -92,15 +98,11 @@ def create_app(root: Path, default_language: str, terminal: Reporter) -> Flask:
         # The page looks again and again, and only what it does is worth repeating in the terminal.
         report.set(Report(echo=terminal if request.method == "POST" else Reporter()))
         _refuse_strangers()
-        route = request.path.removeprefix("/api/")
-        if _needs_token() and request.method == "POST" and route not in _WORK_WITH_DAMAGED_MEMORY:
-            # Found out first, as a step may cost money or write a file before it comes to change memory.
-            assistant.memory.file.require_sound()
 
-    for area in (topics, blog, settings, open_routes):
-        app.register_blueprint(area.routes)
-    app.add_url_rule("/", view_func=_page)
-    app.after_request(_add_headers)
+    for area in (topics, writing, posts, importing, settings):
+        app.register_blueprint(area.routes, url_prefix="/api")
+    app.add_url_rule("/", "page", _page)
+    app.after_request(_finish)
     app.register_error_handler(Exception, _explain)
     return app
 
@@ -110,14 +112,16 @@ def _page() -> Response:
     chosen = request.args.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
     wanted = [chosen, *(tag[:2].lower() for tag in request.accept_languages.values())]
     messages.language.set(next((code for code in wanted if code in LANGUAGES), messages.language.get()))
+    token = request.args.get("token", "")
     page = render_template(
         "page.html",
         text=section("page"),
         language=messages.language.get(),
-        token=current_app.config["TOKEN"] if has_token() else None,
+        token=token if _is_the_token(token) else None,
         locked=say("error.no_token", url=request.host_url),
         counts=range(1, MOST_TOPICS + 1),
         usual_count=TOPICS_PER_RUN,
+        limits=limits,
         providers=[(provider, is_loopback(provider.base_url)) for provider in PROVIDERS],
     )
     response = make_response(page)
@@ -127,6 +131,26 @@ def _page() -> Response:
     return response
 
 
+def _refuse_strangers() -> None:
+    """A click spends the user's money, and a path names any folder, so only the page itself is served."""
+    host = request.headers.get("Host", "")
+    name, _, port = host.partition(":")
+    # Another name for this address is how a site gets round the browser's own rule (DNS rebinding).
+    if name not in (HOST, "localhost") or (port or "80") != request.environ["SERVER_PORT"]:
+        raise Problem("foreign_request")
+    if request.endpoint in ("page", "static"):
+        return
+    is_own_site = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    if not is_own_site or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        raise Problem("foreign_request")
+    if not _is_the_token(request.headers.get("X-Token", "")):
+        raise Problem("no_token", url=request.host_url)
+
+
+def _is_the_token(given: str) -> bool:
+    return given.isascii() and hmac.compare_digest(given, current_app.config["TOKEN"])
+
+
 def _explain(error: Exception) -> tuple[Json, int]:
     if isinstance(error, RequestEntityTooLarge):
         limit = (request.max_content_length or 0) // limits.MEGABYTE
@@ -134,49 +158,13 @@ def _explain(error: Exception) -> tuple[Json, int]:
     if isinstance(error, HTTPException):
         return Problem("bad_page_request").to_json(), error.code or 400
     problem = as_problem(error)
-    is_known = _needs_token() and problem.code != "unexpected"
-    usual = 400 if isinstance(problem, UsageProblem) else 422 if is_known else 500
-    answer: Json = problem.to_json()
-    if isinstance(problem, UnclearColumns):
-        answer["error"]["columns"] = problem.columns
-    return answer, _STATUSES.get(problem.code, usual)
+    return problem.to_json(), _STATUSES.get(problem.code, 400 if isinstance(problem, UsageProblem) else 422)
 
 
-# A click spends the user's money, and a path names any folder. So each request is asked where it is from.
-
-_HOSTS = ("127.0.0.1", "localhost")
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
-
-
-def _needs_token() -> bool:
-    return request.blueprint not in (None, open_routes.routes.name)
-
-
-def _refuse_strangers() -> None:
-    host, is_reading = request.headers.get("Host", ""), request.method in ("GET", "HEAD")
-    name, _, port = host.partition(":")
-    # Another name for this address is how a site gets round the browser's own rule (DNS rebinding).
-    is_own_host = name in _HOSTS and (port or "80") == request.environ["SERVER_PORT"]
-    # "none" is an address that the user typed.
-    is_own_site = request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
-    is_own_site &= request.headers.get("Origin", f"http://{host}") == f"http://{host}"
-    # A form on another site can send neither kind of body, and a script there may not without our leave.
-    is_upload = request.endpoint == "blog.upload" and request.mimetype == "application/octet-stream"
-    is_from_the_page = is_own_site and (is_reading or request.is_json or is_upload)
-    if not is_own_host or not (is_from_the_page or (is_reading and not _needs_token())):
-        raise Problem("foreign_request")
-    if _needs_token() and not has_token():
-        raise Problem("no_token", url=request.host_url)
-
-
-def _add_headers(response: Response) -> Response:
+def _finish(response: Response) -> Response:
     if response.is_json:
-        response.set_data(mask_keys(response.get_data(as_text=True)))
+        is_action = request.method == "POST" and response.status_code == 200
+        answer = response.get_json() | (report.get().to_json() if is_action else {})
+        response.set_data(mask_keys(current_app.json.dumps(answer)))
     response.headers.update(_HEADERS)
     return response

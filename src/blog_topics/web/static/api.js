@@ -1,59 +1,34 @@
 // Talking to the program. The token stays in the page's address, so it survives a reload.
 
-import { ask, byId, folded, say, scrolling, text } from "./dom.js";
+import { text } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token");
 const lang = document.documentElement.lang;
+const BAD_MODEL = ["missing_setting", "misnamed_setting", "bad_env_line"];
 
-function stopped() {
-  throw new Error(text.stopped);
-}
+/** Where the program's message is for someone at a terminal, the page has its own. */
+export const wordsFor = ({ code, message }) => text[`error_${BAD_MODEL.includes(code) ? "bad_model" : code}`] ?? message;
+export const failure = (error) => Object.assign(new Error(wordsFor(error)), { code: error.code });
 
 async function send(path, query, { headers, ...options } = {}) {
   const address = `/api/${path}?${new URLSearchParams({ ...query, lang })}`;
-  const response = await fetch(address, { ...options, headers: { ...headers, "X-Token": token } }).catch(stopped);
-  const result = await response.json();
-  if (!response.ok) throw Object.assign(new Error(result.error.message), result.error);
-  return result;
+  const response = await fetch(address, { ...options, headers: { ...headers, "X-Token": token } }).catch(() => null);
+  if (!response?.ok) throw failure(response ? (await response.json()).error : { code: "stopped" });
+  return response;
 }
 
-const posting = (type, body) => ({ method: "POST", headers: { "Content-Type": type }, body });
+export const get = async (path, query) => (await send(path, query)).json();
 
-export const get = (path, query) => send(path, query);
-export const upload = (path, query, file) => send(path, query, posting("application/octet-stream", file));
+let lastPost = Promise.resolve();
 
-let saving = Promise.resolve();
-
-/** Save something that the next step must heed. Whatever is posted next waits for it. */
-export const postFirst = (path, body) => (saving = post(path, body));
-
-/** Where the program first needs a yes or a no about the text of posts, this asks and tries again. */
-export async function post(path, body = {}) {
-  await saving.catch(() => {});
-  try {
-    return await send(path, {}, posting("application/json", JSON.stringify({ ...body, asks: true })));
-  } catch (error) {
-    if (error.code !== "consent_needed") throw error;
-    byId("question").textContent = error.message;
-    byId("would-read").replaceChildren(...listsOf(await get("reading")));
-    await post("share", { whom: error.whom, text: (await ask(byId("consent"))) === "text" });
-    return post(path, body);
-  }
+/** In turn, so that what was saved on leaving a box counts for the click that left it. */
+export function post(path, body = {}) {
+  const options = body instanceof FormData ? { body } : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  lastPost = lastPost.catch(() => {}).then(async () => (await send(path, {}, { method: "POST", ...options })).json());
+  return lastPost;
 }
 
-/** The posts whose text a yes would send, and those that stay at home whatever the answer. */
-export function listsOf(reading) {
-  return ["read", "withheld"]
-    .filter((name) => reading[name].length)
-    .map((name) => folded(name, say(`list_${name}`, { count: reading[name].length }), scrolling(name, reading[name])));
-}
-
-export const addressOf = (output) => `/outputs/${encodeURIComponent(nameOf(output))}?${new URLSearchParams({ token, lang })}`;
-const nameOf = (output) => output.replace(/^outputs\//, "");
-
-/** A plain link would fail without a word where the file has been deleted. */
 export async function download(output) {
-  const response = await fetch(addressOf(output), { method: "HEAD" }).catch(stopped);
-  if (!response.ok) throw new Error(say("file_gone", { file: output }));
-  Object.assign(document.createElement("a"), { href: addressOf(output), download: nameOf(output) }).click();
+  const href = URL.createObjectURL(await (await send("download", { output })).blob());
+  Object.assign(document.createElement("a"), { href, download: output.split("/").pop() }).click();
 }

@@ -1,208 +1,131 @@
-// "Where is your blog?": a folder, an address, an export, pasted posts, or none yet. A newcomer finds it on the first view.
+// "Where is your blog?": files, a folder, an address or something pasted. A newcomer finds it on the first view.
 
-import { get, post, postFirst, upload } from "./api.js";
-import { box, button, byId, draw, element, folded, lines, list, onSubmit, postLine, say, text } from "./dom.js";
-import { perform } from "./jobs.js";
-import { act, currentView, onRefresh, refresh, state } from "./state.js";
-import { askFirst } from "./topics.js";
+import { failure, get, post } from "./api.js";
+import { box, button, byId, element, fill, lines, onPaste, onSubmit, say, text } from "./dom.js";
+import { onResume, perform } from "./jobs.js";
+import { showPreview } from "./preview.js";
+import { act, currentView, onRefresh, state } from "./state.js";
 
-const FOLDERS_UNFOLDED = 4;
-const OWN_POSTS = "data/posts";
-const TITLE_CHARS = 100; // a longer line is a paragraph
+const NO_POSTS = /(^|\/)(\.|~\$|node_modules\/)|_files\/|\.(png|jpe?g|gif|webp|heic|svg|mp[34]|mov)$/i;
 
-let isBringing = false; // so the panel stays on the first view, and what was read can be looked over
-let previewed; // the job whose findings have been shown
+let isBringing = false; // so the panel stays on the first view, for the next article
+let isPasting = false;
 
-const encoding = () => byId("encoding").value.trim();
-const dropSample = () => state.sample.length > 0 && byId("drop-sample").checked && post("drop-sample");
+const how = (title_column = "") => ({ encoding: byId("encoding").value.trim(), title_column });
 
-function show(...parts) {
-  byId("preview").replaceChildren(...(parts.length ? [box("", parts)] : []));
-  if (parts.length) byId("preview").scrollIntoView({ block: "nearest" });
+function tell(...parts) {
+  fill(byId("brought"), parts);
+  byId("brought").scrollIntoView({ block: "nearest" });
 }
 
-/** `step` resolves to what to say once the posts are in, or to nothing if it has shown a question. */
-function bringIn(step, next = finish) {
+/** `step` resolves to a preview, to what was added, or to columns, one of which it can be given. */
+function bringIn(step, column) {
   isBringing ||= currentView() === "topics";
-  show(lines("muted", text.reading));
+  byId("bring").open = true;
+  tell(lines("muted", text.reading));
   const attempt = async () => {
-    const done = await step().catch((error) => {
-      show();
-      throw error;
-    });
-    if (done) {
-      await dropSample();
-      await refresh();
-      show();
-      next();
-    }
-    return done;
+    const { preview, columns, added, texts, linked, warnings } = await step(column);
+    const choices = columns?.map((name) => button(name, () => bringIn(step, name)));
+    const done = linked >= 0 ? say("linked", { count: linked }) : added >= 0 && say(texts ? "added_with_text" : "added", { count: added, texts });
+    tell(choices && [element("h3", {}, text.title_column), box("actions", choices)], lines("warning", warnings));
+    showPreview(preview, bringIn);
+    if (done) finish();
+    return { text: done };
   };
-  return act(attempt, (error) => {
-    if (["undecodable", "nothing_to_link"].includes(error.code)) byId("encoding-field").hidden = false;
-    show(lines(error.code === "cancelled" ? "muted" : "error", error.message));
+  return act(attempt, ({ code, message }) => {
+    if (["undecodable", "nothing_to_link"].includes(code)) byId("encoding-field").hidden = false;
+    if (["site_dropped", "zipped_posts"].includes(code)) byId("where").focus();
+    if (code === "preview_gone") showPreview(null);
+    tell(lines(code === "cancelled" ? "muted" : "error", message));
   });
 }
 
 function finish() {
-  byId("titles").value = "";
-  byId("bring").open = false;
-  (currentView() === "topics" ? byId("direction") : byId("bring").querySelector("summary")).focus();
+  byId("pasted").value = byId("where").value = "";
+  byId("bring").open = isPasting;
+  byId(isPasting ? "pasted" : "direction").focus();
 }
 
-/** `readTitles` reads the same source again, without its text. */
-function showPreview(found, add, readTitles) {
-  const more = found.new - found.posts.length;
-  const label = found.new ? say("add_posts", { count: found.new }) : text.add_texts;
-  show(
-    element("h3", {}, found.text),
-    list("rows", found.posts.map(postLine)),
-    lines("muted", [more > 0 && say("more", { count: more }), found.skipped]),
-    lines("", found.notes),
-    lines("warning", [found.doubts, found.warnings]),
-    box(
-      "actions",
-      found.new + found.texts > 0 && button(label, () => bringIn(add), { className: "primary" }),
-      found.new > 0 && found.texts > 0 && button(text.titles_only, () => bringIn(readTitles), { className: "link" }),
-    ),
-  );
+/** `found` resolves to pairs of a file and its name. */
+function upload(found) {
+  isPasting = false;
+  bringIn(async (column) => {
+    const all = await found;
+    const files = all.length > 1 ? all.filter(([, name]) => !NO_POSTS.test(name)) : all;
+    if (!files.length) throw failure({ code: "no_files" });
+    if (files.reduce((size, [file]) => size + file.size, 0) > byId("bring").dataset.limit) throw failure({ code: "too_many_files" });
+    const form = new FormData();
+    for (const [name, value] of Object.entries(how(column))) form.append(name, value);
+    for (const [file, name] of files) form.append("files", file, name);
+    return perform("upload", form);
+  });
 }
 
-/** What was found at an address is drawn from the state, so that a reload does not fetch it again. */
-function showFetched(job) {
-  if (!job?.result?.awaits_add || previewed === job.id) return;
-  previewed = job.id;
-  showPreview(job.result, () => perform("add"), () => readPlace(job.asked.where, true));
-}
-
-async function readPlace(where, titles_only = false) {
-  const result = await perform("source", { where, titles_only, encoding: encoding() });
-  return !result.awaits_add && { warnings: result.warnings }; // the panel says what was linked
-}
-
-async function readFile(file, title_column = "", hasText = true) {
-  const send = (add) => {
-    const timer = setTimeout(refresh, 1000); // which shows its progress, and Cancel
-    return upload("import", { name: file.name, title_column, add, text: hasText, encoding: encoding() }, file).finally(() => clearTimeout(timer));
-  };
-  try {
-    showPreview(await send(false), () => send(true), () => readFile(file, title_column, false));
-  } catch (error) {
-    if (!error.columns) throw error;
-    const choices = error.columns.map((name) => button(name, () => bringIn(() => readFile(file, name))));
-    show(element("h3", {}, text.title_column), box("actions", choices));
+/** Everything in a file or folder that was dropped. */
+async function filesIn(entry) {
+  const called = (method) => new Promise((resolve, reject) => method(resolve, reject));
+  if (entry.isFile) return [[await called(entry.file.bind(entry)), entry.fullPath.slice(1)]];
+  const [reader, found] = [entry.createReader(), []];
+  for (let batch; !NO_POSTS.test(`${entry.name}/`) && (batch = await called(reader.readEntries.bind(reader))).length; ) {
+    for (const child of batch) found.push(...(await filesIn(child)));
   }
+  return found;
 }
 
-function saveArticle() {
-  const article = { title: byId("article-title").value, text: byId("article-text").value };
-  const readyForTheNext = () => {
-    byId("article").reset();
-    byId("article-text").focus();
-  };
-  bringIn(() => post("article", article), readyForTheNext);
+function drop(event) {
+  if (!event.dataTransfer.types.includes("Files")) return;
+  event.preventDefault();
+  if (!byId("bring").checkVisibility()) location.hash = "posts";
+  const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
+  upload(Promise.all(items.map(([entry, file]) => (entry ? filesIn(entry) : [[file, file.name]]))).then((lists) => lists.flat()));
 }
 
-/** A short first line of what was pasted is offered as its title, where it can be corrected. */
-function takeTitle({ inputType }) {
-  const [first, ...rest] = byId("article-text").value.trim().split("\n");
-  if (byId("article-title").value || inputType === "insertLineBreak" || !rest.length || first.length > TITLE_CHARS) return;
-  byId("article-title").value = first.replace(/^#+/, "").trim();
-  byId("article-text").value = rest.join("\n").trim();
+function readPaste() {
+  isPasting = true;
+  bringIn(() => perform("paste", { text: byId("pasted").value }));
+}
+
+function readSource() {
+  isPasting = false;
+  bringIn((column) => perform("source", { where: byId("where").value, ...how(column) }));
 }
 
 async function startWithNone() {
-  show();
-  await act(dropSample);
-  await askFirst();
+  byId("bring").open = false;
+  await act(() => post("no-blog"));
+  (byId("opening").querySelector("input") ?? byId("direction")).focus();
 }
 
-function folderRow([path, count]) {
-  const leaveOut = button(text.leave_out, () => act(() => postFirst("leave-out", { path })), {
-    key: `leave ${path}`,
-    className: "link",
-    ariaLabel: `${text.leave_out}: ${path}`,
-  });
-  return [element("span", {}, say("in_folder", { folder: path === "." ? text.top_folder : path, count })), leaveOut];
-}
-
-function ignoredRow(pattern) {
-  const putBack = button(text.put_back, () => act(() => post("put-back", { pattern })), { key: `put ${pattern}`, className: "link" });
-  return [element("span", { className: "muted" }, say("left_out", { path: pattern })), putBack];
-}
-
-function showLink(link) {
-  if (!link.path) return lines("", text[`${link.isFirstView ? "welcome" : "source"}_${link.stage}`]);
-  const unlink = button(text.unlink, () => act(() => post("unlink")), { className: "link" });
-  if (link.posts === undefined) return [lines("", link.path), unlink];
-  const isOwn = link.path === OWN_POSTS;
-  const counts = Object.entries(link.by_folder).sort(([, a], [, b]) => b - a);
-  const folders = counts.length > 1 ? counts.map(folderRow) : [];
-  const rest = folders.slice(FOLDERS_UNFOLDED);
-  const unread = Object.entries(link.unread).map(([ending, count]) => say("unread", { ending, count }));
-  return [
-    lines("", isOwn ? say("saved_texts", { count: link.posts }) : say("linked", link)),
-    lines("muted", folders.length > 0 && text.by_folder),
-    list("rows folders", [...folders.slice(0, FOLDERS_UNFOLDED), ...link.ignore.map(ignoredRow)]),
-    rest.length > 0 && folded("folders", say("more", { count: rest.length }), list("rows folders", rest)),
-    lines("muted", [link.withheld.length > 0 && say("withheld", { count: link.withheld.length }), unread]),
-    link.skipped.length > 0 && folded("skipped", text.skipped, lines("muted", link.skipped)),
-    box(
-      "actions",
-      !(isOwn && link.isFirstView) && unlink,
-      link.also_listed > 0 && button(say("unlist", { count: link.also_listed }), () => act(() => post("unlist"))),
-    ),
-  ];
-}
-
-let stage;
-let lastRun;
+let isLoaded = false;
 
 onRefresh(null, async () => {
-  if (lastRun !== state.jobs.run?.id) isBringing = byId("bring").open = false;
-  lastRun = state.jobs.run?.id;
-  const isNew = state.stage !== "own";
-  const isFirstView = (isNew || isBringing) && currentView() === "topics";
-  const home = byId(isFirstView ? "welcome" : "source-home");
-  if (byId("source").parentNode !== home) home.append(byId("source"));
-  byId("welcome").hidden = !isFirstView;
-  byId("sample-field").hidden = !state.sample.length;
-  byId("none-yet").hidden = !isNew;
-  if (stage !== state.stage) {
-    byId("bring").querySelector("summary").textContent = isNew ? text.where_is_it : text.bring_more;
-    if (!stage && !state.run && (state.is_new_blog || state.stage === "sample")) askWhere();
-    stage = state.stage;
+  if (!isLoaded) {
+    isLoaded = true;
+    const { preview } = await get("preview"); // one that a reload interrupted
+    showPreview(preview, bringIn);
+    isBringing ||= Boolean(preview);
+    byId("bring").open ||= Boolean(preview) || (state.stage !== "own" && !state.run);
   }
-  showFetched(state.jobs.import);
-  if (!isFirstView && currentView() !== "blog") return;
-  // A folder that has gone is reported above, and can still be unlinked.
-  const link = state.folder && (await get("link").catch(() => ({ path: state.folder })));
-  draw(byId("link-status"), { ...link, stage, isFirstView }, showLink);
+  const isNew = state.stage !== "own";
+  const home = byId((isNew || isBringing) && currentView() === "topics" ? "welcome" : "bring-home");
+  if (byId("bring").parentNode !== home) home.append(byId("bring"));
+  byId("bring-heading").textContent = text[`bring_${state.stage}`];
+  byId("no-blog").hidden = !isNew || currentView() !== "topics";
 });
 
-function askWhere() {
-  byId("bring").open = true;
-  if (state.is_new_blog && document.activeElement === byId("direction") && !byId("direction").value) byId("folder").focus();
-}
-
-onSubmit(byId("link"), () => bringIn(() => readPlace(byId("folder").value)));
-onSubmit(byId("paste"), () => bringIn(() => readFile(new File([byId("titles").value], "titles.txt"))));
-onSubmit(byId("article"), saveArticle);
-byId("article-text").oninput = takeTitle;
-byId("none-yet").onclick = startWithNone;
-byId("choose-file").onclick = () => byId("file").click();
-byId("file").onchange = () => {
-  const [file] = byId("file").files;
-  byId("file").value = ""; // so that the same file can be chosen again
-  if (file) bringIn(() => readFile(file));
-};
-for (const chosen of ["paste", "article"]) {
-  byId(`choose-${chosen}`).onclick = () => {
-    show();
-    for (const form of ["paste", "article"]) {
-      byId(form).hidden = form !== chosen || !byId(form).hidden;
-      byId(`choose-${form}`).ariaExpanded = String(!byId(form).hidden);
-    }
-    byId(chosen).querySelector("textarea").focus();
+onResume("import", (running) => bringIn(() => running));
+onSubmit(byId("source"), readSource);
+onSubmit(byId("paste"), readPaste);
+onPaste(byId("pasted"), readPaste);
+byId("no-blog").onclick = startWithNone;
+for (const name of ["files", "folder"]) {
+  byId(`choose-${name}`).onclick = () => byId(name).click();
+  byId(name).onchange = () => {
+    upload([...byId(name).files].map((file) => [file, file.webkitRelativePath || file.name]));
+    byId(name).value = ""; // so that the same one can be chosen again
   };
 }
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", drop);
+byId("generate").addEventListener("submit", () => (byId("bring").open &&= byId("sources").hidden)); // a preview stays in sight
+addEventListener("newtopics", () => (isBringing = byId("sources").hidden));

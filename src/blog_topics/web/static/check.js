@@ -1,35 +1,21 @@
 // "Have I written this?" A verdict is shown only while its title is the one in the box.
 
-import { box, byId, draw, element, lines, onSubmit } from "./dom.js";
-import { perform } from "./jobs.js";
-import { act, onRefresh, state } from "./state.js";
+import { box, byId, element, fill, lines, onSubmit } from "./dom.js";
+import { onResume, perform } from "./jobs.js";
+import { act } from "./state.js";
 
-let asked = null;
-let titles;
+const STYLES = { written: "error", possibly: "warning", new: "good", unknown: "plain" };
+const clear = () => fill(byId("verdict"));
 
-function showVerdict({ result }) {
-  if (!result) return null;
-  const quotes = result.quotes.map((quote) => element("blockquote", {}, quote));
-  const kind = result.repeat ? "warning" : result.has_posts ? "good" : "plain";
-  return [box(kind, element("h3", {}, result.title), element("p", {}, result.text), quotes), lines("warning", result.warnings)];
+async function check() {
+  const title = byId("title").value;
+  clear();
+  const { answer, verdict, quotes, warnings } = await perform("check", { title, way: byId("way").value });
+  const passages = quotes.map((quote) => element("blockquote", {}, quote));
+  if (byId("title").value === title) fill(byId("verdict"), box(STYLES[answer], element("h3", {}, verdict), passages), lines("warning", warnings));
 }
 
-const paint = () => draw(byId("verdict"), (asked === byId("title").value && state.jobs.check) || {}, showVerdict);
-
-onSubmit(byId("check"), async () => {
-  const title = byId("title").value;
-  asked = null;
-  paint();
-  await act(async () => {
-    await perform("verdict", { title, offline: byId("engine").value !== "model" });
-    asked = title;
-  });
-  paint();
-  if (asked === byId("title").value) byId("verdict").scrollIntoView({ block: "nearest" });
-});
-byId("title").oninput = paint;
-onRefresh("blog", () => {
-  if (state.titles !== titles) asked = null; // it was checked against other posts
-  titles = state.titles;
-  paint();
-});
+onSubmit(byId("check"), () => act(check));
+onResume("check", (running) => running.catch(() => {})); // its title has left the box
+byId("title").oninput = clear;
+addEventListener("hashchange", clear); // the posts may change meanwhile

@@ -1,4 +1,4 @@
-// Every string reaches the page as a text node, so no title, post or model reply can become markup.
+// These put strings on the page as text nodes, so no title, post or model reply can become markup.
 
 export const byId = (id) => document.getElementById(id);
 export const text = JSON.parse(byId("text").textContent);
@@ -20,7 +20,17 @@ export const lines = (className, texts) => present(texts).map((line) => element(
 export const list = (className, items) => items.length > 0 && element("ul", { className }, items.map((item) => element("li", {}, item)));
 export const button = (label, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, label);
 export const folded = (key, summary, ...children) => element("details", { key }, element("summary", {}, summary), children);
-export const postLine = (post) => [element("span", {}, post.title), element("time", {}, post.date)];
+export const link = (label, onclick, properties = {}) => button(label, onclick, { className: "link", ...properties });
+export const stamp = (...parts) => element("span", { className: "stamp" }, parts.filter(Boolean).join(" · "));
+export const readsOf = ({ reads }) => Number.isInteger(reads) && say("reads", { count: reads.toLocaleString() });
+export const postLine = (post) => [element("span", {}, post.title), stamp(readsOf(post), post.date)];
+export const fill = (place, ...children) => place.replaceChildren(...present(children));
+/** For a control that each row has: its name for a redraw, and for a screen reader. */
+export const named = (label, { run, id, title }) => ({ key: `${label} ${run ?? id} ${title}`, ariaLabel: `${label}: ${title}` });
+
+/** Kept for this tab, across a reload. */
+export const recall = (key) => JSON.parse(sessionStorage.getItem(key));
+export const keep = (key, value) => sessionStorage.setItem(key, JSON.stringify(value ?? null));
 
 export function onSubmit(form, action) {
   form.addEventListener("submit", (event) => {
@@ -38,6 +48,9 @@ export function lineForm(key, label, value, buttonLabel, action, onLeave) {
   return onSubmit(form, () => action(input.value));
 }
 
+/** Calls `action` once something has been pasted into the box, which saves a click. */
+export const onPaste = (input, action) => input.addEventListener("input", (event) => event.inputType === "insertFromPaste" && action());
+
 /** Resolves to the value of the button that closed the dialog. Closing it in any other way cancels. */
 export function ask(dialog) {
   dialog.returnValue = "";
@@ -51,7 +64,7 @@ export function ask(dialog) {
 /** A list that may be long, in a box of its own that scrolls. */
 export const scrolling = (label, items) => element("div", { className: "scroll", tabIndex: 0, role: "group", ariaLabel: label }, list("rows", items));
 
-export const keyed = (place, key) => place.querySelector(`[data-key="${CSS.escape(key)}"]`);
+const keyed = (place, key) => place.querySelector(`[data-key="${CSS.escape(key)}"]`);
 
 const drawn = new WeakMap();
 
@@ -62,7 +75,7 @@ export function draw(place, data, render) {
   const focused = document.activeElement;
   const hadFocus = place.contains(focused) && focused !== place;
   const old = [...place.querySelectorAll("input[data-key], details[data-key]")];
-  place.replaceChildren(...present(render(data)));
+  fill(place, render(data));
 
   for (const was of old) {
     const now = keyed(place, was.dataset.key);

@@ -1,53 +1,46 @@
-// Follow a slow step until it ends, whichever tab started it, and offer to cancel it.
+// Follow a slow step until it ends, even across a reload, and offer to cancel it.
 
-import { get, post } from "./api.js";
-import { byId, say, text } from "./dom.js";
-import { onRefresh, refresh, report, state } from "./state.js";
+import { failure, get, post } from "./api.js";
+import { byId, keep, recall, say, text } from "./dom.js";
+import { report, state } from "./state.js";
 
-const POLL_MS = 300;
-
-const runningIn = (jobs) => Object.values(jobs).find((job) => job.state === "running");
-
-let following = null;
+const resumers = {};
+let following = Promise.resolve();
 
 function showProgress(job) {
-  if (!job && document.activeElement === byId("cancel")) document.querySelector("nav [aria-current]").focus();
   byId("progress").hidden = !job;
   const step = job?.step || text.working;
   if (byId("step").textContent !== step) byId("step").textContent = step; // a screen reader reads each change
   byId("seconds").textContent = job?.seconds ? say("seconds", job) : "";
 }
 
-async function poll(job) {
-  try {
-    while (job) {
-      showProgress(job);
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      job = runningIn(await get("jobs"));
-    }
-  } catch (error) {
-    report(error);
+async function follow(job) {
+  keep("job", { id: job.id, kind: job.kind });
+  while (!job.result && !job.error) {
+    job = await get(`jobs/${job.id}`).finally(() => showProgress(null));
+    if (!job.result && !job.error) showProgress(job);
   }
-  showProgress(null);
-  following = null;
-  await refresh();
+  keep("job", null);
+  if (job.error) throw Object.assign(failure(job.error), { wasTried: true });
+  return job.result;
 }
 
-/** Resolves when the job that is running, if any, has ended and its result is drawn. */
-export const ended = () => following;
-
-/** Start a job, follow it, and give its result or throw its error. */
+/** Start a job, and give its result or throw its error. */
 export async function perform(route, body) {
-  const { kind } = await post(route, body);
-  await refresh();
-  await ended();
-  const { result, error } = state.jobs[kind];
-  if (!result) throw Object.assign(new Error(error?.message ?? text.stopped), error, { isOfAJob: Boolean(error) });
-  return result;
+  const job = await post(route, body);
+  return (following = follow(job));
 }
 
-onRefresh(null, () => {
-  const job = runningIn(state.jobs);
-  if (job) following ??= poll(job);
-});
+/** Resolves when the job that this tab follows, if any, is over. */
+export const ended = () => following.catch(() => {});
+
+/** `finish` is given the promise of a job of this kind that was begun before the page was loaded. */
+export const onResume = (kind, finish) => (resumers[kind] = finish);
+
+export async function resume() {
+  const begun = state.job ?? recall("job");
+  const job = begun && (await get(`jobs/${begun.id}`).catch(() => keep("job", null))); // the program may have restarted
+  if (job) resumers[job.kind]((following = follow(job)));
+}
+
 byId("cancel").onclick = () => post("cancel").catch(report);

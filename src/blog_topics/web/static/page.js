@@ -3,21 +3,23 @@
 import "./bringing-in.js";
 import "./check.js";
 import "./history.js";
+import "./posts.js";
 import "./settings.js";
 import "./subjects.js";
 import "./topics.js";
 import "./welcome.js";
 import "./writing.js";
-import { post } from "./api.js";
+import { post, wordsFor } from "./api.js";
 import { box, button, byId, draw, lines, text } from "./dom.js";
-import { act, currentView, onRefresh, refresh, state, toast } from "./state.js";
+import { resume } from "./jobs.js";
+import { act, currentView, goTo, onRefresh, refresh, state, toast } from "./state.js";
 
 function showView() {
   const name = currentView();
   for (const view of document.querySelectorAll("[data-view]")) view.hidden = view.dataset.view !== name;
   for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
   byId("language").hash = location.hash;
-  refresh();
+  return refresh();
 }
 
 async function lookAgain() {
@@ -26,15 +28,19 @@ async function lookAgain() {
   else toast(text.mended);
 }
 
-function showAlerts({ damage, warnings, hasLastGood }) {
-  const recover = () => act(() => post("recover"));
-  const choices = box("actions", button(text.mend, lookAgain, { key: "mend" }), button(hasLastGood ? text.recover : text.start_empty, recover, { key: "recover" }));
-  return [damage && box("error", lines("", damage), choices), lines("warning", warnings)];
+function showAlerts({ damage, problems, model_is_broken }) {
+  const choices = box("actions", button(text.mend, lookAgain, { key: "mend" }), button(text.recover, () => act(() => post("recover")), { key: "recover" }));
+  return [
+    damage && box("error", lines("", damage), choices),
+    lines("warning", problems.map(wordsFor)),
+    model_is_broken && box("warning heading", lines("", text.error_bad_model), button(text.model_settings, () => goTo("settings"))),
+  ];
 }
 
 onRefresh(null, () => {
-  byId("queued").textContent = state.queued || "";
-  draw(byId("alerts"), { damage: state.damage, warnings: state.warnings, hasLastGood: state.has_last_good }, showAlerts);
+  const { queued, damage, problems, model_is_broken } = state;
+  byId("queued").textContent = queued || "";
+  draw(byId("alerts"), { damage, problems, model_is_broken }, showAlerts);
 });
 
 // A double click is one click: an offline run can be over before the second, and a mark would clear itself.
@@ -49,4 +55,4 @@ addEventListener(
 );
 addEventListener("hashchange", showView);
 addEventListener("focus", refresh); // the files may have been edited meanwhile
-showView();
+showView().then(resume);

@@ -1,49 +1,39 @@
-// What the editor asks: after a run, and of someone with no posts before their first.
+// What the editor asks: beside the direction, and under a run. An answer is kept from its first letter until it is saved.
 
 import { post } from "./api.js";
-import { box, button, byId, draw, element, lines, onSubmit, text } from "./dom.js";
-import { act } from "./state.js";
+import { box, byId, draw, element, keep, lines, recall, text } from "./dom.js";
+import { onRefresh, state } from "./state.js";
 
-async function saveAnswers() {
-  for (const input of byId("questions").querySelectorAll("input")) {
-    if (input.value.trim()) await post("lately", { question: input.name, text: input.value });
+const typed = () => recall("answers") ?? {};
+const inputs = () => [...document.querySelectorAll(".questions input")];
+
+export async function saveAnswers() {
+  for (const [question, answer] of Object.entries(typed())) {
+    if (answer.trim()) await post("lately", { question, text: answer });
+    if (typed()[question] !== answer) continue; // they have typed on
+    keep("answers", { ...typed(), [question]: undefined });
+    for (const input of inputs()) if (input.name === question) input.value = "";
   }
 }
 
-function questionField(question) {
-  const input = element("input", { key: question, name: question, maxLength: 500, autocomplete: "off" });
+function field(question) {
+  const input = element("input", { key: question, name: question, value: typed()[question] ?? "", maxLength: 2000, placeholder: text.answer_hint, autocomplete: "off" });
+  input.oninput = () => keep("answers", { ...typed(), [question]: input.value });
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    // Enter goes on to the next question, and after the last it gets topics.
+    const next = input.parentNode.nextElementSibling?.querySelector("input");
+    if (next) next.focus();
+    else byId("generate").requestSubmit();
+  };
   return element("label", {}, question, input);
 }
 
-/** `getTopics` is called once the answers are saved. */
-export function drawQuestions(questions, isFirst, getTopics) {
-  const saveOnly = () => act(() => saveAnswers().then(() => ({ text: text.saved })));
-  const saveAndRun = async () => {
-    let isSaved = false;
-    await act(() => saveAnswers().then(() => (isSaved = true)));
-    if (isSaved) getTopics();
-  };
-  const form = () =>
-    element(
-      "form",
-      { className: "panel" },
-      element("h3", {}, isFirst ? text.first_questions : text.questions),
-      questions.map(questionField),
-      lines("muted", text.questions_help),
-      box(
-        "actions",
-        element("button", { key: "run", className: "primary" }, isFirst ? text.first_topics : text.run_again),
-        !isFirst && button(text.save_only, saveOnly, { key: "save", className: "link" }),
-      ),
-    );
-  draw(byId("questions"), { questions, isFirst }, () => questions.length > 0 && onSubmit(form(), saveAndRun));
-}
-
-// Enter goes on to the next question, and only after the last does it start a run.
-byId("questions").onkeydown = (event) => {
-  const inputs = [...byId("questions").querySelectorAll("input")];
-  const next = inputs.includes(event.target) && inputs[inputs.indexOf(event.target) + 1];
-  if (event.key !== "Enter" || event.isComposing || !next) return;
-  event.preventDefault();
-  next.focus();
-};
+onRefresh("topics", () => {
+  const opening = state.stage === "sample" ? [] : state.stage === "empty" && !state.run && state.questions.length ? state.questions : state.opening;
+  const unsaved = Object.keys(typed()).filter((question) => typed()[question]);
+  const others = [...new Set([...state.questions, ...unsaved])].filter((question) => !opening.includes(question));
+  draw(byId("opening"), opening, () => opening.map(field));
+  draw(byId("questions"), others, () => others.length > 0 && box("panel", element("h3", {}, text.questions), others.map(field), lines("muted", text.questions_help)));
+});

@@ -1,12 +1,11 @@
 // The page remembers nothing of the blog: after each action it asks how things stand, and draws that.
 
 import { get } from "./api.js";
-import { box, button, byId, element, text } from "./dom.js";
+import { box, byId, element, fill, link, text } from "./dom.js";
 
 const TOAST_MS = 8000;
-const PATIENCE_MS = 700;
 
-export const state = { jobs: {} };
+export const state = {};
 
 const painters = [];
 let lastRefresh = Promise.resolve();
@@ -34,40 +33,32 @@ export function refresh() {
       Object.assign(state, await get("state"));
       await Promise.all(painters.filter(({ view }) => !view || view === currentView()).map(({ paint }) => paint()));
     })
-    .catch(report);
+    .catch((error) => state.problems?.some(({ code }) => code && code === error.code) || report(error));
   return lastRefresh;
 }
 
 /** Resolves when no refresh is under way, so that `state` can be acted on. */
 export const settled = () => lastRefresh;
 
-/** `offer` is a button to stand beside the message. */
-export function toast(message, className = "", offer = null) {
-  const close = () => byId("toast").replaceChildren();
-  byId("toast").replaceChildren(box(className, element("p", {}, message), offer ?? button(text.close, close, { className: "link" })));
+export function toast(message, className = "") {
+  const close = () => fill(byId("toast"));
+  fill(byId("toast"), box(className, element("p", {}, message), link(text.close, close)));
   clearTimeout(toastTimer);
   if (!className) toastTimer = setTimeout(close, TOAST_MS);
 }
 
-export function report(error) {
-  toast(error.message, error.code === "cancelled" ? "" : "error");
-}
+export const report = (error) => toast(error.message, error.code === "cancelled" ? "" : "error");
 
 /** Do something, say what came of it, and draw the result. */
 export async function act(action, onError = report) {
-  byId("toast").replaceChildren();
-  let failure;
-  const slow = setTimeout(() => (byId("waiting").hidden = false), PATIENCE_MS);
+  fill(byId("toast"));
   try {
     const result = await action();
-    if (result?.warnings?.length) toast([result.text, ...result.warnings].join(" "), "warning");
-    else if (result?.text) toast(result.text, "", result.offer);
+    const warnings = result?.warnings?.filter((warning) => !state.problems.some(({ message }) => message === warning));
+    if (warnings?.length) toast([result.text, ...warnings].join(" "), "warning");
+    else if (result?.text) toast(result.text);
   } catch (error) {
-    failure = error;
-    if (error.code !== "memory_damaged") onError(error);
+    onError(error);
   }
   await refresh();
-  clearTimeout(slow);
-  byId("waiting").hidden = true;
-  if (failure?.code === "memory_damaged") byId("alerts").querySelector("button")?.focus();
 }

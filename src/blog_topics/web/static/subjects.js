@@ -1,13 +1,13 @@
-// The picture of the blog: how much was written on each subject, and how long ago.
+// The picture of the blog: how much was written on each subject, how long ago, and how much it was read.
 
 import { get } from "./api.js";
-import { box, button, byId, draw, element, lines, postLine, say, scrolling, text } from "./dom.js";
+import { box, button, byId, draw, element, keep, lines, link, postLine, say, scrolling, text } from "./dom.js";
 import { goTo, onRefresh, refresh } from "./state.js";
 
 const QUIET_DAYS = 180;
 
-let chosen = "";
-let pages = 1;
+const shown = { name: "", most: 12 };
+const show = (change) => refresh(Object.assign(shown, change));
 
 function age(days) {
   if (days === 0) return text.today;
@@ -19,49 +19,39 @@ const moodOf = (days) => (days === null ? "undated" : days >= QUIET_DAYS ? "quie
 
 function postsOf(name, posts) {
   const useAsDirection = async () => {
-    byId("direction").value = name;
+    keep("direction", (byId("direction").value = name));
     await goTo("topics");
     byId("direction").focus();
   };
-  return box(
-    "subject-posts",
-    scrolling(name, posts.map(postLine)),
-    button(say("write_about", { name }), useAsDirection, { key: "direction" }),
-  );
+  return box("subject-posts", scrolling(name, posts.map(postLine)), button(say("write_about", { name }), useAsDirection, { key: "direction" }));
 }
 
-function row({ name, posts, days }, most) {
-  const fill = element("i", { className: moodOf(days) });
-  fill.style.setProperty("--share", posts / most);
-  const toggle = () => {
-    chosen = chosen === name ? "" : name;
-    refresh();
-  };
+function row({ name, posts, days, reads }, most, hasReads) {
+  const bar = element("i", { className: moodOf(days) });
+  bar.style.setProperty("--share", posts / most);
   const cells = [
     element("b", {}, name),
-    element("span", { className: "bar" }, fill, String(posts)),
+    element("span", { className: "bar" }, bar, String(posts)),
+    hasReads && element("span", { className: "muted" }, reads?.toLocaleString()),
     element("span", { className: "muted" }, days !== null && age(days)),
   ];
-  return button(cells, toggle, { key: `subject ${name}`, className: "subject", ariaExpanded: String(chosen === name) });
-}
-
-function showMore() {
-  pages *= 3;
-  refresh();
+  const isOpen = shown.name === name;
+  return button(cells, () => show({ name: isOpen ? "" : name }), { key: `subject ${name}`, className: "subject", ariaExpanded: String(isOpen) });
 }
 
 function showSubjects({ subjects, more, basis, posts }) {
   if (!subjects.length) return lines("muted", text.no_subjects);
   const moods = ["fresh", "quiet", "undated"].filter((mood) => subjects.some(({ days }) => moodOf(days) === mood));
-  const headings = ["", text.posts, subjects.some(({ days }) => days !== null) && text.since];
-  return [
-    lines("muted", basis),
+  const hasReads = subjects.some(({ reads }) => reads !== null);
+  const headings = ["", text.posts, ...(hasReads ? [text.usual_reads] : []), subjects.some(({ days }) => days !== null) && text.since];
+  return box(
+    hasReads ? "with-reads" : "",
     box("legend muted", moods.map((mood) => element("span", {}, element("i", { className: mood }), text[mood]))),
     box("subject muted", headings.map((heading) => element("span", {}, heading))),
-    subjects.map((subject) => [row(subject, subjects[0].posts), subject.name === chosen && postsOf(chosen, posts)]),
-    more > 0 && button(say("more_subjects", { shown: subjects.length, total: subjects.length + more }), showMore, { key: "more", className: "link" }),
-    lines("muted", text.subjects_hint),
-  ];
+    subjects.map((subject) => [row(subject, subjects[0].posts, hasReads), subject.name === shown.name && postsOf(subject.name, posts)]),
+    more > 0 && link(say("more", { count: more }), () => show({ most: shown.most * 3 }), { key: "more" }),
+    lines("muted", text[`by_${basis}`]),
+  );
 }
 
-onRefresh("blog", async () => draw(byId("subjects"), await get("subjects", { name: chosen, pages }), showSubjects));
+onRefresh("blog", async () => draw(byId("subjects"), await get("subjects", shown), showSubjects));

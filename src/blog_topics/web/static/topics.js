@@ -1,175 +1,128 @@
 // The first view: ask for topics, and see the latest run.
 
 import { post } from "./api.js";
-import { cardsOf, downloadBrief, stampOf, titleOf } from "./cards.js";
-import { awaited, closeWindow, openWindow } from "./chat-window.js";
-import { ask, box, button, byId, draw, element, folded, lines, onSubmit, say, text } from "./dom.js";
-import { ended, perform } from "./jobs.js";
-import { drawQuestions } from "./questions.js";
-import { connectThen } from "./settings.js";
-import { act, goTo, onRefresh, refresh, report, settled, state } from "./state.js";
+import { cardsOf, titleOf } from "./cards.js";
+import { closeWindow, onReply, openWindow, refuseReply } from "./chat-window.js";
+import { askConsent } from "./consent.js";
+import { box, button, byId, draw, element, fill, folded, keep, lines, link, onSubmit, recall, say, stamp, text } from "./dom.js";
+import { ended, onResume, perform } from "./jobs.js";
+import { saveAnswers } from "./questions.js";
+import { act, currentView, goTo, onRefresh, report, settled, state } from "./state.js";
 
-let refusal = null; // why the last run did not even start
-let hasMovedOn = false; // since the run began, so that its end must not take the focus
-let isAskingFirst = false;
+let latest = null; // the last run that this tab made, which may have given no topics or not been saved
+let isRunning = false;
 
-const typedOrder = () => ({ direction: byId("direction").value });
 const count = () => Number(byId("count").value);
 
-/** `order` is `{direction}`, or `{run, title}` for more like a topic. */
-export async function getTopics(order, way) {
+/** The next run is to be like this topic. The blogger can add a wish in words before starting it. */
+export async function moreLike(topic) {
   await goTo("topics");
-  if (state.jobs.import?.state === "running") await ended();
-  await settled();
-  if (state.stage === "empty" && state.is_new_blog && !isAskingFirst) return askFirst();
-  way ??= await chosenWay().catch(report);
-  const whole = { count: count(), ...order };
-  if (way === "connect") await connectThen(() => getTopics(order, "model"));
-  else if (way === "window") await openWindow(whole);
-  else if (way) await run("run", { ...whole, offline: way === "offline" });
+  showLike(topic);
+  byId("wish").focus();
 }
 
-/** Someone with no posts is asked about themselves before their first run. */
-export async function askFirst() {
-  isAskingFirst = true;
-  await goTo("topics");
-  await refresh();
-  byId("bring").open = false;
-  (byId("questions").querySelector("input") ?? byId("direction")).focus();
-  byId("questions").scrollIntoView({ block: "nearest" });
+function showLike(topic) {
+  keep("like", topic);
+  byId("like").hidden = !topic;
+  byId("like-title").textContent = topic ? say("like", topic) : "";
+  if (!topic) keep("wish", (byId("wish").value = ""));
 }
 
-/** With no model this is asked once, but never of someone who is only trying the sample. */
-async function chosenWay() {
-  if (state.model || state.way || state.stage === "sample") return byId("engine").value;
-  const way = await ask(byId("ways"));
-  if (way !== "connect") await post("way", { way });
-  return way;
-}
-
-/** The candidates that a run did not need come first, as they cost nothing. */
-async function another({ run: id, unused, direction }) {
-  if (unused) await run("more", { run: id, count: count() });
-  if (!unused || state.jobs.run?.error?.code === "none_left") await getTopics({ direction });
-}
-
-async function run(route, body) {
-  let isDone = false;
-  refusal = null;
-  hasMovedOn = false;
+/** Every way to a run comes through here, so each saves the answers first. `start` resolves to the run, if it made one. */
+async function run(start, onError = showProblem) {
+  if (isRunning) return;
+  isRunning = true;
+  fill(byId("problem"));
+  let made;
   const work = async () => {
-    const wasOpen = Boolean(awaited()); // the cards may show first, and a quick click open it for the next run
-    await perform(route, body);
-    isDone = true;
-    if (wasOpen) closeWindow();
+    await saveAnswers();
+    if (!(made = await start())) return;
+    latest = made;
+    closeWindow("run");
+    if (recall("likeUsed") === JSON.stringify([recall("like"), byId("wish").value])) showLike(null);
+    dispatchEvent(new Event("newtopics"));
   };
-  await act(work, (error) => {
-    if (error.isOfAJob) return; // drawn from the state, so that it outlasts a reload
-    if (["busy", "cancelled"].includes(error.code)) report(error);
-    else refusal = { message: error.message };
-  });
-  if (hasMovedOn) return;
-  if (!isDone) return byId("problem").scrollIntoView({ block: "nearest" });
+  await act(() => work().finally(() => (isRunning = false)), onError);
+  const isTyping = document.activeElement.matches(".questions input") && document.activeElement.value;
+  if (!made || isTyping || currentView() !== "topics") return;
   byId("result").focus({ preventScroll: true });
-  const { top } = byId("result").getBoundingClientRect();
-  if (top < 0 || top > innerHeight * 0.7) byId("result").scrollIntoView();
+  byId("result").scrollIntoView();
 }
 
-function useReply() {
-  const reply = byId("reply").value;
-  if (!awaited().brief) return run("answer", { reply });
-  act(async () => {
-    const brief = await downloadBrief(perform("answer", { reply, brief: true }));
-    closeWindow();
-    return brief;
+const getTopics = (change) =>
+  run(async () => {
+    await ended();
+    await settled();
+    const order = { direction: byId("direction").value, count: count(), way: byId("way").value, ...recall("like"), wish: byId("wish").value, ...change };
+    keep("likeUsed", JSON.stringify([recall("like"), order.wish]));
+    if (order.way === "window") return openWindow(order);
+    await askConsent(order);
+    return perform("run", order);
   });
+
+function showProblem(error) {
+  const { code, message } = error;
+  if (["cancelled", "busy", "none_left"].includes(code)) return report(error);
+  const retry = (label, change) => button(label, () => getTopics(change));
+  const ofTheModel = error.wasTried && byId("way").value === "model" && [
+    code === "content_filter" && retry(text.without_notes, { no_notes: true }),
+    code === "prompt_too_long" && retry(text.with_short, { short: true }),
+    button(text.model_settings, () => goTo("settings")),
+    retry(text.try_window, { way: "window" }),
+  ];
+  fill(byId("problem"), box("error", lines("", message), ofTheModel && box("actions", ofTheModel)));
+  if (currentView() === "topics") byId("problem").scrollIntoView({ block: "nearest" });
+  else report(error);
+}
+
+function showRun({ shown, warnings, notices }) {
+  if (!shown) return lines("empty", text.no_run);
+  const useSpare = () => run(() => perform("more", { run: shown.run, count: count() }));
+  return [
+    box("heading", element("h2", {}, titleOf(shown)), stamp(shown.date)),
+    lines("warning", warnings),
+    cardsOf(shown, moreLike),
+    shown.run && shown.spare > 0 && link(say("spare", { count: shown.spare }), useSpare, { key: "spare" }),
+    notices && folded("notices", text.notices, lines("muted", [shown.usage, notices])),
+  ];
 }
 
 let offered;
 
-function showEngines() {
-  const usual = state.model ? "model" : (state.way ?? (state.stage === "sample" ? "offline" : "window"));
-  if (offered === `${state.model} ${usual}`) return;
-  offered = `${state.model} ${usual}`;
-  const option = byId("engine").querySelector("[value=model]");
-  Object.assign(option, { hidden: !state.model, disabled: !state.model, text: say("engine_model", state) });
+function showWays() {
+  const usual = JSON.stringify([state.model, state.way]);
+  if (offered === usual) return;
+  offered = usual;
+  const label = state.model ? say("way_model", state.model) : "";
+  Object.assign(byId("way").options[0], { hidden: !state.model, disabled: !state.model, text: label });
   byId("connect").hidden = Boolean(state.model);
   // A model that was there when the choice was made does not overrule it. One that is new does.
-  const chosen = JSON.parse(sessionStorage.engine ?? "{}");
-  byId("engine").value = state.model && chosen.model === state.model ? chosen.engine : usual;
+  const chosen = recall("way");
+  byId("way").value = state.model && chosen?.model === state.model.name ? chosen.way : (state.way ?? "window");
 }
 
-function chooseEngine() {
-  const engine = byId("engine").value;
-  sessionStorage.engine = JSON.stringify({ engine, model: state.model });
-  if (state.model) return;
-  state.way = engine;
-  act(() => post("way", { way: engine }));
-}
-
-function showProblem({ error, asked }) {
-  if (!error) return null;
-  if (error.code === "cancelled") return lines("notes", text.run_cancelled);
-  const retry = (label, change) => button(label, () => getTopics({ ...asked, ...change }, "model"));
-  return [
-    lines(error.code === "none_left" ? "notes" : "error", error.message),
-    error.code === "content_filter" && !asked.no_notes && retry(text.without_notes, { no_notes: true }),
-    error.code === "prompt_too_long" && !asked.short && retry(text.with_short, { short: true }),
-  ];
-}
-
-function showRun({ shown, said, isEarlier }) {
-  if (!shown) return lines("empty", text.no_run);
-  const throughAWindow = () => getTopics({ direction: shown.direction }, "window");
-  return box(
-    isEarlier ? "earlier" : "",
-    box("heading", isEarlier && element("b", { className: "badge" }, text.earlier), element("h2", {}, titleOf(shown)), stampOf(shown.run, shown.date)),
-    lines("warning", said?.warnings),
-    cardsOf(shown, getTopics),
-    said && folded("notices", text.notices, lines("muted", said.notices)),
-    box(
-      "actions",
-      shown.cards.length > 0 && button(text.another, () => another(shown), { key: "another" }),
-      shown.is_offline && button(text.try_window, throughAWindow, { key: "window" }),
-    ),
-  );
-}
-
-let toldOf;
-
-/** A failure is also told at the foot of the window, where its own place is out of sight. */
-function tellOfFailure(job) {
-  if (job?.state !== "failed" || toldOf === job.id || job.error.code === "none_left") return;
-  toldOf = job.id;
-  const { top, bottom, height } = byId("problem").getBoundingClientRect();
-  const willBeScrolledTo = height && !hasMovedOn;
-  if (!willBeScrolledTo && (!height || top < 0 || bottom > innerHeight)) report(job.error);
+function chooseWay() {
+  keep("way", { way: byId("way").value, model: state.model?.name });
+  if (!state.model) act(() => post("way", { way: byId("way").value }));
 }
 
 onRefresh(null, () => {
-  const job = state.jobs.run;
-  const result = job?.state === "done" ? job.result : null;
-  // Topics that could not be saved are in no history, and are still shown.
-  const shown = result && !result.run ? result : state.run;
-  const warnings = result?.warnings.filter((warning) => !state.warnings.includes(warning));
-  const said = result && result.run === shown?.run ? { warnings, notices: result.notices } : null;
-  const error = refusal ?? job?.error;
-  const isFirst = !shown && isAskingFirst;
-  showEngines();
-  draw(byId("problem"), { error, asked: job?.asked }, showProblem);
-  draw(byId("result"), { shown, said, isEarlier: Boolean(error) || job?.state === "running" }, showRun);
-  byId("result").hidden = isFirst;
-  const again = () => getTopics(isFirst ? typedOrder() : { direction: state.run?.direction ?? "" });
-  drawQuestions(shown || isFirst || !state.is_new_blog ? state.questions : [], isFirst, again);
-  tellOfFailure(job);
+  showWays();
+  if (latest?.cards.length && latest.cards[0].title === state.run?.cards[0]?.title) latest.run = state.run.run; // saved since
+  const shown = latest && !latest.run ? latest : state.run;
+  const said = latest?.run === shown?.run ? latest : null;
+  const warnings = said?.warnings.filter((warning) => !state.problems.some(({ message }) => message === warning));
+  draw(byId("result"), { shown, warnings, notices: said?.notices }, showRun);
 });
 
-onSubmit(byId("generate"), () => getTopics(typedOrder()));
-onSubmit(byId("window"), useReply);
-byId("engine").onchange = chooseEngine;
-byId("connect").onclick = () => connectThen(() => goTo("topics"));
-addEventListener("wheel", () => (hasMovedOn = true), { passive: true });
-for (const type of ["keydown", "input", "pointerdown"]) {
-  // The second half of a double click, or an answer to the page's own question, is not moving on.
-  addEventListener(type, (event) => (hasMovedOn ||= !event.target.closest("#generate button, dialog")), true);
+onSubmit(byId("generate"), getTopics);
+onReply("run", (_, reply) => run(() => perform("answer", { reply }), refuseReply));
+onResume("run", (running) => run(() => running));
+addEventListener("newmodel", () => fill(byId("problem")));
+byId("way").onchange = chooseWay;
+byId("unlike").onclick = () => showLike(null);
+for (const id of ["direction", "wish"]) {
+  byId(id).value = recall(id) ?? "";
+  byId(id).oninput = () => keep(id, byId(id).value);
 }
+showLike(recall("like"));

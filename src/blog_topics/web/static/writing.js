@@ -1,75 +1,66 @@
 // The to-write list, and the ideas and leads behind it.
 
 import { get, post } from "./api.js";
-import { briefButtons, stampOf, unpublish } from "./cards.js";
-import { box, button, byId, draw, element, folded, lineForm, lines, list, onSubmit, postLine, say, scrolling, text } from "./dom.js";
+import { briefButtons } from "./briefs.js";
+import { standing, unpublishButton } from "./cards.js";
+import { box, button, byId, draw, element, folded, lineForm, lines, link, list, named, onSubmit, postLine, say, scrolling, text } from "./dom.js";
 import { act, onRefresh } from "./state.js";
 
 const LEADS_UNFOLDED = 8;
 
-function lookAlike({ question, ...pair }) {
+const fold = (key, rows) => rows.length > 0 && folded(key, say(key, { count: rows.length }), scrolling(say(key, { count: rows.length }), rows));
+
+function lookAlike(pair) {
   const answer = (label, same) => button(label, () => act(() => post("settle", { ...pair, same })));
-  return box("notes", element("p", {}, question), box("actions", answer(text.same, true), answer(text.not_same, false)));
+  return box("notes", element("p", {}, say("look_alike", pair)), box("actions", answer(text.same, true), answer(text.not_same, false)));
 }
 
-function queued({ run, title, date, number }) {
+function queued({ run, title, brief }) {
   const topic = { run, title };
-  const undo = button(text.undo, () => unpublish(topic), { className: "link" });
-  const publish = (final) => act(async () => ({ ...(await post("publish", { ...topic, published_as: final })), offer: number && undo }));
-  const unmark = () => act(() => post("mark", { ...topic, mark: null }));
+  const publish = (as) => act(() => post("publish", { ...topic, as }).then(() => ({ text: say("published_as", { as }) })));
   return box(
     "panel queued",
-    box("heading", element("h3", {}, title), stampOf(run, date)),
-    number &&
-      box(
-        "actions",
-        briefButtons(topic),
-        button(text.unqueue, unmark, { key: `unmark ${title}`, className: "link" }),
-      ),
-    folded(`publish ${title}`, text.published, lines("muted", text.final_title), lineForm(`final ${title}`, text.final_title, title, text.publish, publish)),
+    element("h3", {}, title, standing({ mark: "adopted", brief })),
+    box("actions", briefButtons(topic, brief), link(text.unqueue, () => act(() => post("mark", { ...topic, mark: "" })), named(text.unqueue, topic))),
+    folded(`publish ${title}`, text.written, lines("muted", text.final_title), lineForm(`final ${title}`, text.final_title, title, text.publish, publish)),
   );
 }
 
-function leadRow({ id, badge, origin, text: title }) {
-  const dismiss = () => act(() => post("dismiss", { id }).then(() => ({ text: say("dismissed", { title }) })));
+const showQueue = ({ queue, look_alikes, published }) => [
+  look_alikes.slice(0, 1).map(lookAlike),
+  queue.length ? queue.map(queued) : lines("empty", text.no_queue),
+  fold("published_topics", published.map(({ run, title, as }) => [element("span", {}, as), unpublishButton({ run, title })])),
+];
+
+function leadRow(lead, dismissed) {
+  const label = dismissed ? text.dismiss : text.put_back;
   return [
-    element("span", { className: "badge" }, badge),
-    box("", title, lines("muted", origin)),
-    button(text.dismiss, dismiss, { key: `dismiss ${id}`, className: "link", ariaLabel: `${text.dismiss}: ${title}` }),
+    element("span", { className: "badge" }, lead.badge),
+    box("", lead.title, lines("muted", lead.origin)),
+    link(label, () => act(() => post("dismiss", { id: lead.id, dismissed })), named(label, lead)),
   ];
 }
 
-function showLeads(leads) {
-  const items = leads.map(leadRow);
-  const rest = items.slice(LEADS_UNFOLDED);
-  if (!items.length) return lines("empty", text.no_leads);
-  return box(
-    "panel",
-    list("rows leads", items.slice(0, LEADS_UNFOLDED)),
-    rest.length > 0 && folded("leads", say("more", { count: rest.length }), list("rows leads", rest)),
-  );
-}
-
-function showNotes(notes) {
-  const rows = notes.map((note) => postLine({ title: note.text, date: note.date }));
-  return rows.length > 0 && folded("notes", say("notes", { count: rows.length }), scrolling(text.lately, rows));
+function showLeads({ leads, dismissed }) {
+  const rows = leads.map((lead) => leadRow(lead, true));
+  return [
+    rows.length ? box("panel", list("rows", rows.slice(0, LEADS_UNFOLDED)), fold("more", rows.slice(LEADS_UNFOLDED))) : lines("empty", text.no_leads),
+    fold("dismissed", dismissed.map((lead) => leadRow(lead, false))),
+  ];
 }
 
 onRefresh("writing", async () => {
-  draw(byId("queue"), await get("queue"), ({ queue, look_alikes }) => [
-    look_alikes.slice(0, 1).map(lookAlike),
-    queue.length ? queue.map(queued) : lines("empty", text.no_queue),
-  ]);
-  const { leads, lately } = await get("leads");
-  draw(byId("notes"), lately, showNotes);
+  draw(byId("queue"), await get("queue"), showQueue);
+  const { lately, ...leads } = await get("leads");
+  draw(byId("notes"), lately, () => fold("notes", lately.map((note) => postLine({ title: note.text, date: note.date }))));
   draw(byId("leads"), leads, showLeads);
 });
 
 async function jot(route, input) {
   const typed = input.value;
-  const jotted = await post(route, { text: typed });
+  const answer = await post(route, { text: typed });
   if (input.value === typed) input.value = ""; // unless the next one is being typed
-  return { text: text.saved, ...jotted };
+  return { text: text.saved, ...answer };
 }
 
 onSubmit(byId("jot"), () => act(() => jot("ideas", byId("idea"))));
