@@ -572,7 +572,8 @@ class Assistant:
         from blog_topics.posts import importing
 
         if not sources:
-            sources, encoding = self.last_import(), encoding or self._records.state().import_encoding
+            sources = [importing.located(self.workspace, source) for source in self.last_import()]
+            encoding = encoding or self._records.state().import_encoding
         return importing.preview(self.workspace, sources, self._known_posts(), encoding=encoding, **how)
 
     def preview_paste(self, text: str, *, titles_only: bool = False) -> "Preview":

@@ -150,7 +150,7 @@ def test_one_announcement_and_relative_paths(blog):
     importing.save(blog.workspace, preview)
     assert len(blog.workspace.reporter.said) == 1
     assert (preview.again, str(blog.root) in all_saved(blog)) == (["exports/blog.xml"], False)
-    assert len(look(blog, *preview.again).posts) == 2
+    assert importing.located(blog.workspace, *preview.again) == str(source)
 
 
 @pytest.mark.parametrize("writes", range(4))
@@ -198,6 +198,19 @@ def test_a_post_of_the_linked_folder_is_not_listed_again(blog):
     known = [Post("A", DAY, id="../site/a.md")]
     preview = importing.preview(blog.workspace, [str(export(blog, item("A"), item("B")))], known)
     assert (preview.new, importing.save(blog.workspace, preview).added, listed(blog)) == (1, 1, [("B", DAY)])
+
+
+def test_through_the_commands_a_withdrawn_text_is_not_sent(blog):
+    source = blog.write("blog.xml", wordpress(item("Open"), item("Later", SECRET)))
+    assert blog.json("import", source, "--yes").json["texts"] == 2
+    blog.json("link", "--share", "text")
+    assert "UNSENT" in blog.json("prompt").out
+    for path in saved(blog):
+        edit(path)
+    blog.write("blog.xml", wordpress(item("Open"), item("Later", SECRET, status="private")))
+    assert blog.json("import").json["added"] == 0
+    request = blog.json("prompt").out
+    assert (TEXT in request, "UNSENT" in request) == (True, False)
 
 
 # Pasted articles
@@ -260,6 +273,11 @@ def test_correct_and_untick(blog):
         preview.tick(3, False)
     importing.save(blog.workspace, preview)
     assert (listed(blog), readable(blog)) == ([("真正的标题", DAY)], "甲的开头\n甲的正文。")
+    assert (bring(blog, files[0])[:2], listed(blog)) == ((0, 0), [("真正的标题", DAY)])
+    preview = look(blog, files[0])
+    preview.correct(1, title="再改一次")
+    importing.save(blog.workspace, preview)
+    assert ([post.title for post in posts(blog)], listed(blog)) == (["再改一次"], [("再改一次", DAY)])
 
 
 def test_the_switch_between_an_article_and_titles(blog):

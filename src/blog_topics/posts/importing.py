@@ -56,7 +56,7 @@ def preview(
     for source in sources:
         if isinstance(source, Upload):
             origin, items = source.name, reader.of(source.data, source.name)
-        elif site.is_address(source) and not os.path.exists(workspace.root / source):  # noqa: PTH110
+        elif site.is_address(source):
             origin, items = site.shown(source), _read_site(result, source)
         else:
             origin, items = _read_path(result, source, reader)
@@ -100,8 +100,6 @@ def _title_of(item: Item) -> Item:
 
 def _read_path(result: Preview, typed: str, reader: export.Export) -> tuple[str, list[Item]]:
     workspace, path = result.workspace, typed_path(typed)
-    if not os.path.exists(path) and os.path.exists(workspace.root / typed):  # noqa: PTH110 (as `again` has it)
-        path = workspace.path(typed)
     is_inside = real_path(path).is_relative_to(workspace.root)
     origin = real_path(path).relative_to(workspace.root).as_posix() if is_inside else str(path)
     with workspace.reporter.working(say("progress.importing", path=path)):
@@ -128,6 +126,12 @@ def _finished(result: Preview, items: list[Item]) -> Preview:
         result.switch()
     result.plan()
     return result
+
+
+def located(workspace: Workspace, source: str) -> str:
+    """One of `Preview.again` as a source to read. A relative path is the workspace's, wherever we run."""
+    path = workspace.root / source
+    return source if site.is_address(source) and not os.path.exists(path) else str(path)  # noqa: PTH110
 
 
 def is_linkable(typed: str) -> bool:
@@ -187,7 +191,8 @@ def save_article(workspace: Workspace, title: str, text: str, date: str | None) 
     article = document.read_article(_pasted(text), typed_title(title))
     article = replace(article, date=typed_date(date) or article.date, draft="")
     result.add(PASTED, [article])
-    with workspace.announced(PUBLISHED, f"{POSTS}/"):
+    result.plan()
+    with workspace.announced(*result.files):
         tools.add_published(workspace, [article.as_post()])
         save(workspace, result)
     if result.counts["held_back"] or not result.posts:

@@ -32,6 +32,7 @@ class Found:
     origin: str  # the file or address that it came from
     number: int = 0  # from 1
     ticked: bool = True
+    is_corrected: bool = False
     is_new: bool = True  # the blog does not have it yet
     has_text: bool = False  # saving would store a new or changed text
     file: Saved | None = None  # that an earlier import saved
@@ -125,8 +126,8 @@ class Preview:
     @property
     def files(self) -> list[str]:
         """Those that saving would change, to announce."""
-        lines, former = self.list_changes()
-        changes_list = former or self.new or any(line.reads is not None for line in lines)
+        lines, former = ([], []) if self.new else self.list_changes()
+        changes_list = self.new or former or any(line.reads is not None for line in lines)
         changes_texts = self.to_withdraw or any(post.update for post in self.posts)
         return [
             name for name, changes in ((PUBLISHED, changes_list), (f"{POSTS}/", changes_texts)) if changes
@@ -151,7 +152,7 @@ class Preview:
         if title is not None:
             entry = replace(entry, title=typed_title(title))
             entry = replace(entry, needs_title=False) if isinstance(entry, Document) else entry
-        post.entry = entry
+        post.entry, post.is_corrected = entry, True
         self.plan()
 
     def tick(self, number: int, ticked: bool) -> None:
@@ -245,12 +246,17 @@ class Preview:
         self.counts.update("marked" if file.is_edited else "removed" for file in self.to_withdraw)
         for post, entry, file in zip(self.posts, entries, files, strict=False):
             post.file, post.update, post.has_text = file, None, False
+            if file and isinstance(entry, Document) and entry.is_file and not post.is_corrected:
+                # Its title and date are guesses, and the blogger has seen those that were saved.
+                post.entry = replace(
+                    entry, title=file.entry.title or entry.title, date=file.entry.date or entry.date
+                )
             # A saved namesake that is not this text's file is another post.
             others = (f"{POSTS}/",) if entry.text else ()
             post.is_new = not file and all(known.id.startswith(others) for known in self._known_as(entry))
             if entry.is_public is False:
                 self.counts["held_back"] += 1
-            elif post.ticked:
+            elif post.ticked and (file or entry.text or entry.summary):
                 self._plan_text(post)
 
     def _plan_text(self, post: Found) -> None:
@@ -276,10 +282,10 @@ class Preview:
         lines, former = [], []
         for post in (post for post in self.posts if post.ticked):
             old = post.file.entry if post.file else post.entry
-            line = replace(post.entry.as_post(), date=post.date or old.date or None)
+            line = (post.entry if post.date or not old.date else replace(post.entry, date=old.date)).as_post()
             if post.file and post.file.is_edited and not post.update:  # the list follows the file
                 line = replace(line, title=old.title or line.title, date=old.date or line.date)
-            elif (tools.listed_as(old.title), old.date) != (tools.listed_as(line.title), line.date or ""):
+            elif post.file and (old.title, old.date) != (outgoing(line.title), line.date or ""):
                 former.append(old)
                 line = replace(line, reads=line.reads or next((p.reads for p in self._known_as(old)), None))
             is_linked = any(p.id and not p.id.startswith(f"{POSTS}/") for p in self._known_as(line))

@@ -113,7 +113,7 @@ def remove(workspace: Workspace, name: str) -> None:
 
 
 def match(files: Sequence[Saved], entries: Sequence[Entry]) -> list[Saved | None]:
-    """Each entry's file: by its address, else its export's id, else its title and date. None has two."""
+    """Each entry's file: by its address, else its export's id, else its title and date. Each is used once."""
     index: dict[tuple[str, str], list[Saved]] = defaultdict(list)
     for file in files:
         for key in (*_keys(file.entry), ("name", file.name)):
@@ -136,12 +136,13 @@ def _keys(entry: Entry) -> list[tuple[str, str]]:
         ("id", entry.id),
         ("title", listed_as(entry.title)),
         ("date", entry.date),
+        ("ending", entry.text.rstrip().rpartition("\n")[2]),
     ]
 
 
 def address(entry: Entry) -> str:
     """The same whether or not a site has moved to HTTPS."""
-    return re.sub(r"^https?://(?:www\.)?|/$", "", entry.url)
+    return entry.url.partition("://")[2].removeprefix("www.").removesuffix("/")
 
 
 def host(entry: Entry) -> str:
@@ -182,12 +183,19 @@ def _date_agrees(old: Entry, new: Entry) -> bool:
     return is_nameless and bool(new.id) and (new.is_public is False or are_alike(old.text, new.text))
 
 
+def _text_agrees(old: Entry, new: Entry) -> bool:
+    """For a document whose title or date was corrected in a preview."""
+    is_from_a_file = isinstance(new, Document) and new.is_file and old.source != PASTED
+    return is_from_a_file and new.text.rstrip().endswith(old.text)
+
+
 _WAYS_TO_MATCH = {
     "address": lambda old, new: True,
     "id": _id_agrees,
     "title": _title_agrees,
     "name": _name_agrees,
     "date": _date_agrees,
+    "ending": _text_agrees,
 }
 
 

@@ -32,6 +32,7 @@ class Document(Entry):
     """An article's text is Markdown, and still opens with its title, in case that was a wrong guess."""
 
     file: File | None = None  # where it can be read the other way too
+    is_file: bool = False  # not a paste
     needs_title: bool = False  # it shows none, so `title` is a placeholder
 
 
@@ -144,7 +145,12 @@ def _from_text(file: File, text: str, title: str = "") -> Document:
     byline = [*lines[as_title(lines[0]) == title :][:_BYLINE_LINES], *lines[-1:]]
     day = next(filter(None, map(_date_in, map(as_title, byline))), prefix[0] if prefix else "")
     entry = Document(
-        file.name, title or say("texts.untitled"), day, text=text.strip("\n"), needs_title=not title
+        file.name,
+        title or say("texts.untitled"),
+        day,
+        text=text.strip("\n"),
+        is_file=bool(stem),
+        needs_title=not title,
     )
     return _withheld(entry, marks.in_title(title) or marks.in_file_name(name, opening if is_title else ""))
 

@@ -74,7 +74,9 @@ def read_post_file(text: str, root: Path, name: str, dialect: Dialect = "") -> t
     is_a_bundle = path.name.lower().startswith(("index.", "readme.")) and path.parent.name
     stem = path.parent.name if is_a_bundle else path.stem
     own_name = _DATE_PREFIX.sub("", stem) or stem
-    stated = _first(fields, "title") or ("" if FIRST_SECTION.fullmatch(heading) else heading)
+    # An import always quotes the title, so there "None" is a word.
+    stated = _scalar(fields.get("title")) if dialect == "imported" else _first(fields, "title")
+    stated = stated or ("" if FIRST_SECTION.fullmatch(heading) else heading)
     title = one_line(outgoing(stated or own_name))
     paragraphs = paragraphs[1:] if heading == title else paragraphs
     prose = "\n".join(paragraph.text for paragraph in paragraphs)
