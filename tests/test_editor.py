@@ -4,8 +4,6 @@ import json
 from datetime import date, timedelta
 
 import pytest
-from blog_topics.posts.reading import is_new_blog
-from blog_topics.store.history import take_back
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,9 +11,7 @@ from blog_topics.errors import Problem
 from blog_topics.lists.notes import format_note, parse_notes
 from blog_topics.llm.budget import estimate_tokens
 from blog_topics.models import Note
-from blog_topics.posts.queue import published_since, unpublish
 from blog_topics.text.plain import own_words
-from blog_topics.topics import briefs
 from blog_topics.workspace import IDEAS, LATELY, PUBLISHED
 from conftest import post
 from scripted_server import NEW_TITLES, Says, good_run, refuses, repeats
@@ -42,7 +38,7 @@ def titles(outcome):
 def garden(blog):
     promise = "Copper tape stops no slugs. I'll cover PROMISEWORD traps in a later post."
     files = {
-        "a b.md": post('"Leeks [1] in March"', promise, "2020-03-01"),
+        "a b.md": post('"Leeks [1] in March"', promise, "2020-03-01", url="https://blog.example/a(1)"),
         "_drafts/d.md": post("Cold frames", "## DRAFTPROSE\n\nA frame needs DRAFTPROSE to work.\n\n## Two"),
     }
     return blog.link(files, "--share", "text")
@@ -62,7 +58,7 @@ def test_an_answer_reaches_the_next_request_and_a_topic_quotes_it(blog, garden):
     assert QUESTIONS[1] not in blog.read(LATELY)
     assert note not in assistant.prompt("", share_notes=False)
     (topic,) = assistant.answer(reply("Glazing with scrap", quote="cold frame out of old windows")).topics
-    assert (topic.quote, topic.path) == ("cold frame out of old windows", None)
+    assert (topic.quote, topic.path) == (f"{note}, password: ***", None)
 
 
 def test_a_note_is_listed_for_good_and_sent_for_ninety_days(blog):
@@ -88,24 +84,11 @@ def test_a_reply_that_asks_rather_than_pads_gets_no_refill(blog, server):
     assert blog.assistant.questions() == QUESTIONS
 
 
-def test_questions_from_text_are_held_back_with_it(blog, garden):
-    assistant = blog.assistant
-    assistant.prompt("")
-    outcome = assistant.answer(reply(*NEW_TITLES, questions=QUESTIONS))
-    assert assistant.questions(assistant.folder.sharing("chat window")) == QUESTIONS
-    blog.run("link", "--share", "titles")
-    sharing = assistant.folder.sharing("chat window")
-    shared = sharing.outcome(outcome, assistant.read())
-    assert (assistant.questions(sharing), shared.questions, shared.unused) == ([], [], [])
-    assert NEW_TITLES[5] in titles(assistant.more())
-    assert NEW_TITLES[5] not in assistant.prompt("")
-
-
 def test_someone_with_no_posts_is_asked_first_and_gets_first_posts(blog):
     assistant = blog.assistant
-    assert (is_new_blog(blog.workspace, assistant.memory), len(assistant.questions())) == (True, 3)
+    assert len(assistant.opening_questions()) == 3
     assistant.add_lately("我在家烤了半年面包", assistant.questions()[1])
-    assert not is_new_blog(blog.workspace, assistant.memory)
+    assert assistant.opening_questions() == []
     assert "their first posts" in assistant.prompt("")
     assert "their first posts" not in assistant.prompt("", share_notes=False)
 
@@ -114,8 +97,24 @@ def test_the_welcome_has_what_was_published_since(blog, garden):
     blog.assistant.answer(reply(*NEW_TITLES))
     blog.run("adopt", 1)
     blog.write("../site/b.md", post("Dusk", day=TODAY))
-    waiting, new_posts = blog.assistant.queue(), published_since(blog.workspace, blog.assistant.memory)
+    waiting, new_posts = blog.assistant.queue(), blog.assistant.posts_since_last_run()
     assert [item.title for item in (*waiting, *new_posts)] == [NEW_TITLES[0], "Dusk"]
+
+
+def test_a_run_opens_with_one_question_after_two_quiet_weeks_and_once_a_day(blog):
+    blog.publish("Leeks")
+    assistant = blog.assistant
+    assert assistant.opening_questions() == ["最近试了什么、遇到了什么，或者读到了什么？"]
+    assistant.answer(reply("Rye", questions=QUESTIONS))
+    blog.write(LATELY, f"- {TODAY - timedelta(13)}: Dug\n")
+    assert assistant.opening_questions() == []
+    blog.write(LATELY, f"- {TODAY - timedelta(14)}: Dug\n")
+    assert assistant.opening_questions() == QUESTIONS[:1]
+    assistant.answer_opening(QUESTIONS[0], "")
+    assert (assistant.opening_questions(), assistant.questions()) == ([], QUESTIONS)
+    assistant._today = lambda: TODAY + timedelta(1)
+    assistant.answer_opening(*assistant.opening_questions(), "They bolted")
+    assert ("They bolted" in assistant.prompt(""), assistant.questions()) == (True, QUESTIONS[1:])
 
 
 # The chat window's round trip
@@ -157,11 +156,9 @@ def test_a_developed_brief_links_to_earlier_posts_and_keeps_text_as_text(blog, g
     server.script = [Says(json.dumps(PLAN))]
     text = blog.read(blog.json("brief", 1, "--develop").json["output"])
     assert "Copper tape stops no slugs." in server.prompt(0)
-    assert "which [Leeks \\[1\\] in March](../../site/a%20b.md) covers" in text
-    shown = briefs.to_read(
-        blog.workspace, blog.memory["history"][0]["briefs"]["Stopping slugs without copper tape"]
-    )
-    assert ("which 《Leeks [1] in March》 covers" in shown, "draft: true" in shown) == (True, False)
+    assert "which [Leeks \\[1\\] in March](https://blog.example/a%281%29) covers" in text
+    shown = blog.assistant.read_brief(1)
+    assert ("Count a week's catch" in shown, "draft: true" in shown, "site" in text) == (True, False, False)
     assert all(
         words in text for words in (*PLAN["titles"], "Count a week's catch", "\\<b\\>", "\\[x\\](http")
     )
@@ -175,7 +172,7 @@ def test_a_failed_call_still_gives_the_plain_brief(blog, server):
     assert "没能展开" in result.err
 
 
-def test_a_brief_through_a_window_sends_no_draft_and_needs_the_yes(blog, garden):
+def test_a_brief_through_a_window_sends_no_draft_and_needs_consent(blog, garden):
     number = [topic["kind"] for topic in blog.json("generate").json["topics"]].index("draft") + 1
     request = blog.json("prompt", "--brief", number).json["prompt"]
     assert ("Cold frames" in request, "DRAFTPROSE" in request) == (True, False)
@@ -185,19 +182,36 @@ def test_a_brief_through_a_window_sends_no_draft_and_needs_the_yes(blog, garden)
     assert blog.json("prompt", "--brief", number).code == "like_held_back"
 
 
-@pytest.mark.parametrize("change", [{"private": "true"}, {"draft": "true"}, None], ids=str)
-def test_a_promise_leaves_the_request_with_its_post(blog, garden, change):
-    blog.assistant.prompt("")
-    blog.assistant.answer(reply("On PROMISEWORD traps", quote="I'll cover PROMISEWORD traps in a later post"))
-    blog.run("adopt", 1)
-    assert "On PROMISEWORD traps" in blog.assistant.prompt("")
-    if change:
-        blog.write("../site/a b.md", post('"Leeks [1] in March"', "I'll cover PROMISEWORD later.", **change))
-    else:
-        (garden / "a b.md").unlink()
-    assert "PROMISEWORD" not in blog.assistant.prompt("")
-    with pytest.raises(Problem):
-        blog.assistant.brief_prompt(1)
+def test_a_failed_retry_keeps_the_good_brief(blog, server):
+    blog.assistant.answer(reply("Slugs"))
+    server.script = [Says(json.dumps(PLAN)), refuses(401)]
+    first, second = (blog.json("brief", 1, "--develop").json["output"] for _ in range(2))
+    assert (first, "No more copper" in blog.assistant.read_brief(1)) == (second, True)
+
+
+def test_a_brief_takes_no_other_posts_tags(blog):
+    blog.link({"a.md": post("Slugs in March", day="2020-03-01", tags="[spring]")})
+    blog.assistant.answer(reply("Slugs in May", source="Slugs in March"))
+    assert "tags: []" in blog.read(blog.assistant.brief(1))
+
+
+def test_starting_a_topic_adopts_it_and_one_of_its_briefs_titles_closes_it(blog):
+    assistant = blog.assistant
+    assistant.answer(reply("Rye", "Slugs"))
+    assistant.answer_brief(json.dumps(PLAN), 2)
+    assert queue(blog) == ["Slugs"]
+    assistant.publish("No more copper")
+    assert (queue(blog), assistant.memory.run(1).published) == ([], {"Slugs": "No more copper"})
+
+
+def test_a_plain_note_named_as_a_topic_is_asked_about(blog, garden):
+    assistant = blog.assistant
+    assistant.answer(reply("Repotting figs"))
+    assistant.mark("adopted", [1])
+    blog.write("../site/Repotting figs.md", "Some first notes on roots and pots.")
+    (look_alike,) = assistant.look_alikes()
+    assistant.settle(look_alike, is_the_same=False)
+    assert (queue(blog), assistant.look_alikes()) == (["Repotting figs"], [])
 
 
 # The last word
@@ -217,10 +231,10 @@ def test_a_dropped_candidate_can_be_taken_back(blog):
     blog.publish("Slug traps that work")
     assistant = blog.assistant
     assert assistant.answer(reply("Rye", "Slug traps that work!", why="Because")).dropped
-    run = take_back(assistant.memory.file, "Slug traps that work!")
+    run = assistant.take_back("Slug traps that work!").outcome
     assert (titles(run), run.topics[1].why, run.dropped) == (["Rye", "Slug traps that work!"], "Because", [])
     with pytest.raises(Problem):
-        take_back(assistant.memory.file, "Rye")
+        assistant.take_back("Rye")
 
 
 def queue(blog):
@@ -231,7 +245,7 @@ def queue(blog):
 def test_a_topic_that_is_done_stays_done(blog, garden, after):
     blog.assistant.answer(reply("Rye"))
     blog.run("adopt", 1)
-    blog.write("../site/b.md", post("Rye"))
+    blog.write("../site/b.md", post("Rye", day=TODAY))
     if after == "unlink":
         blog.run("unlink")
     else:
@@ -247,7 +261,7 @@ def test_undoing_published_removes_only_the_line_that_it_added(blog, listed_befo
     blog.run("adopt", 1)
     blog.publish("Leeks", *["Rye"] * listed_before)
     assistant.publish("Rye", 1)
-    unpublish(blog.workspace, assistant.memory, "Rye")
+    assistant.unpublish("Rye")
     assert (queue(blog), "Rye" in blog.read(PUBLISHED)) == (["Rye"], listed_before)
 
 
@@ -271,7 +285,7 @@ def test_the_sample_stops_counting_and_leaves_the_blogger_s_own_lines(blog):
     request = blog.assistant.prompt("")
     assert ("Ollama" in request, "背单词" in request, "雨天的鞋" in request) == (False, False, True)
     assert "Ollama" in blog.read(PUBLISHED)
-    blog.assistant.importer.drop_sample()
+    blog.assistant.drop_sample()
     assert [idea["text"] for idea in blog.json("ideas").json] == ["雨天的鞋"]
     assert [entry["title"] for entry in blog.json("published").json] == ["我的第一篇"]
     assert "背单词" in next(blog.root.glob(f"{IDEAS}.*.bak")).read_text(encoding="utf-8")

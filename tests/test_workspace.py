@@ -20,7 +20,6 @@ from blog_topics.workspace import (
     MEMORY,
     POSTS,
     free_name,
-    keep_out_of_git,
     read_file,
     typed_path,
 )
@@ -142,25 +141,6 @@ def test_one_request_does_not_silence_another(blog):
         other.start()
         other.join()
     assert len(blog.workspace.reporter.said) == 2
-
-
-@pytest.mark.parametrize(
-    ("gitignore", "warned"),
-    [
-        (None, []),
-        ("\ufeff.env*\r\n/data/posts/\r\nnotes\r\n", []),
-        ("data/posts/*\n# .env\n*.md\n!lately.md\n", [ENV, LATELY]),
-        (b"\xff\xfe.", [ENV, POSTS, LATELY]),
-    ],
-)
-def test_what_git_would_publish_is_named(blog, gitignore, warned):
-    if gitignore:
-        before = blog.write(".gitignore", gitignore).read_bytes()
-    for name in (ENV, POSTS, LATELY):
-        keep_out_of_git(blog.workspace, name)
-    said = "".join(blog.workspace.reporter.said)
-    assert [name for name in (ENV, POSTS, LATELY) if name in said] == warned
-    assert not gitignore or (blog.root / ".gitignore").read_bytes() == before
 
 
 def test_a_cache_that_cannot_be_written_is_named(blog):

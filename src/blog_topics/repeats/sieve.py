@@ -113,8 +113,8 @@ class Sieve:
             if mentions(fold(title), fold(entry)) or self._avoided_posts.get(topic.source or "") == entry:
                 return Dropped(title, "avoid", entry)
         match = self.published.closest(title)
-        # A promise was compared with the later posts when it was found, and the earlier cannot keep it.
-        threshold = scoring.SAME if topic.kind == "promise" else threshold
+        # A question repeats its direction, and a promise was compared with the later posts when it was found.
+        threshold = scoring.SAME if _is_templated(topic) else threshold
         return Dropped(title, "published", match.title) if match and match.score >= threshold else None
 
     def knows(self, title: str) -> bool:

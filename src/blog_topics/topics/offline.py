@@ -7,9 +7,10 @@ from blog_topics.models import RECENT_RUNS, Blog, Lead, RunOptions, Topic, marks
 from blog_topics.posts.leads import key_behind, topic_language
 from blog_topics.posts.related import FITS, SOMEWHAT, Direction
 from blog_topics.text.messages import say, speaking
+from blog_topics.text.words import key_words
 
 _RESTING_RUNS = 3  # before a lead that was shown, but not adopted, may return
-_LATEST_POSTS = 5  # whose tags stand in for a direction
+_LATEST_POSTS = 5  # whose tags or key words stand in for a direction
 
 
 def candidates(blog: Blog, options: RunOptions) -> list[Topic]:
@@ -59,7 +60,11 @@ def _fitting(blog: Blog, options: RunOptions) -> list[Lead]:
 
 def _questions(blog: Blog, options: RunOptions, language: str) -> list[Topic]:
     book = resources.read_table("words/questions")[language]
-    tags = [post.tags[0] for post in newest_first(blog.posts)[:_LATEST_POSTS] if post.tags]
+    tags = [
+        word
+        for post in newest_first(blog.posts)[:_LATEST_POSTS]
+        for word in (post.tags or key_words(post.title))[:1]
+    ]
     usual = dict.fromkeys([*blog.preferences.get("interests", []), *tags]) or [book["subject"]]
     subjects = [Direction(options.focus).subject] if options.focus else list(usual)
     rows = book["questions"]
@@ -67,7 +72,7 @@ def _questions(blog: Blog, options: RunOptions, language: str) -> list[Topic]:
         # The subjects take turns, each with another question.
         return [
             Topic(
-                book["title"].format(subject=subject, question=question),
+                book["title"].format(subject=_capitalised(subject), question=question),
                 angle,
                 reader,
                 say("lead.prompt"),
@@ -77,3 +82,8 @@ def _questions(blog: Blog, options: RunOptions, language: str) -> list[Topic]:
             for place, (angle, reader, question) in enumerate(rows)
             for subject in [subjects[(turn + place) % len(subjects)]]
         ]
+
+
+def _capitalised(subject: str) -> str:
+    """`Sourdough` for `sourdough`, but `iPhone` as it is."""
+    return subject[0].upper() + subject[1:] if subject.split()[0].islower() else subject

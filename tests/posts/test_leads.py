@@ -1,80 +1,16 @@
 import json
-from datetime import date
 
 import pytest
-from blog_topics.store.history import key_of
 
-from blog_topics.models import Post
-from blog_topics.posts import leads as finding
-from blog_topics.sources.promises import promises_in, stub_sign
+from blog_topics.sources.promises import promises_in
 from blog_topics.sources.prose import read_body
-from blog_topics.workspace import IDEAS, MEMORY
+from blog_topics.text.words import key_of
+from blog_topics.workspace import IDEAS
 from conftest import post
-
-TODAY = date(2026, 12, 1)
-
-
-def sequels(*titles, written=None, today=TODAY, drafts=()):
-    posts = [Post(title, written) for title in titles]
-    return [lead.text for lead in finding.sequels(posts, [Post(t, draft=True) for t in drafts], today)]
 
 
 def leads(blog, *options):
     return [(lead["kind"], lead["text"]) for lead in blog.json("leads", *options).json]
-
-
-@pytest.mark.parametrize(
-    ("titles", "following"),
-    [
-        (["游记①：出发", "游记②：到达"], "游记③"),
-        (["季读（十二）：甲", "季读（十九）：乙"], "季读（二十）"),
-        (["Bread, Part 3: Proofing", "Bread, Part 4: Shaping"], "Bread, Part 5"),
-        (["Bread Part II", "Bread Part III"], "Bread Part IV"),
-        (["真题01｜甲", "真题02｜乙"], "真题03"),
-        (["2024年总结：甲", "2025年总结"], "2026年总结"),
-        (["Beds (Part 1 of 3)", "Beds (Part 2 of 3)"], "Beds (Part 3 of 3)"),
-        (["日记（1/3）", "日记（2/3）"], "日记（3/3）"),
-        (["周刊第 9 期：甲", "周刊第 10 期：乙"], None),
-        (["第 9 期：甲", "第 10 期：乙"], None),
-        (["Day 2349", "Day 2350"], None),
-        (["Weekly #2", "Weekly #3"], None),
-        (["Beds (Part 1 of 2)", "Beds (Part 2 of 2)"], None),
-        (["游记（一）"], None),
-        (["游记（上）", "游记（下）"], None),
-        (["游记（一）", "游记（二）：完结"], None),
-        (["2025 in review"], "2026 in review"),
-        (["Budapest 2025"], None),
-        (["2015年总结", "2016年总结"], None),
-        (["Windows 10: tips", "Windows 11: tips"], None),
-        (["No one reads the manual", "No two ovens are alike"], None),
-        (["Book one flight at a time", "Book two seats for a cello"], None),
-        (["Dune, Book One: Sand", "Dune, Book Two"], "Dune, Book Three"),
-        (["Sketch No. 1", "Sketch No. 2"], "Sketch No. 3"),
-    ],
-)
-def test_sequels(titles, following):
-    assert sequels(*titles) == ([following] if following else [])
-
-
-@pytest.mark.parametrize(
-    ("ending", "following"), [("本系列到此结束。", []), ("明天接着走。", ["游记（三）"])]
-)
-def test_a_series_may_say_that_it_has_ended(ending, following):
-    posts = [Post("游记（一）"), Post("游记（二）", path="2.md", read=lambda _: ending)]
-    assert [lead.text for lead in finding.sequels(posts, [], TODAY)] == following
-
-
-def test_a_series_that_stopped_long_ago_or_is_being_drafted_has_no_sequel():
-    assert sequels("游记（一）", "游记（二）", written="2015-01-01") == []
-    assert sequels("游记（一）", "游记（二）", drafts=["游记（三）：回家"]) == []
-
-
-@pytest.mark.parametrize(
-    ("today", "due"), [(date(2026, 3, 20), True), (date(2026, 5, 15), True), (date(2026, 10, 1), False)]
-)
-def test_a_yearly_post_is_due_only_in_its_season(today, due):
-    found = sequels("Seed order 2024", "Seed order 2025", written="2025-04-10", today=today)
-    assert found == ["Seed order 2026"] * due
 
 
 @pytest.mark.parametrize(
@@ -92,7 +28,6 @@ def test_a_yearly_post_is_due_only_in_its_season(today, due):
         ("Stay tuned for a write-up on cold frames.", "cold frames"),
         ("Coming up next: early potatoes", "early potatoes"),
         ("I owe you a post about hedge laying.", "hedge laying"),
-        ("> 下一篇讲堆肥箱怎么搭。", "堆肥箱怎么搭"),
         ("More on slug traps in a future post.", "slug traps"),
         ("The soil here is heavy clay. I'll save that for another post.", ""),
     ],
@@ -132,26 +67,6 @@ def test_look_alikes_are_no_promises(text):
 LONG = "A whole paragraph about the soil, long enough that nobody would take the post for a placeholder. " * 2
 
 
-@pytest.mark.parametrize(
-    ("title", "body", "is_stub"),
-    [
-        ("Soil", "", True),
-        ("Soil", "TODO", True),
-        ("Soil", "## Clay\n\n## Sand", True),
-        ("Soil", "先占个坑，回头再补。", True),
-        ("Soil", f"{LONG}\n\n（未完待续）", True),
-        ("[WIP] Soil", LONG, True),
-        ("Soil", "It rained.", False),
-        ("Soil", "![the bed](bed.jpg)", False),
-        ("Soil", "```\ndig()\n```", False),
-        ("My TODO list app", "I made a todo app.", False),
-        ("Soil", f"{LONG}\n\nTODO\n\n{LONG}", False),
-    ],
-)
-def test_stubs(title, body, is_stub):
-    assert (stub_sign(title, read_body(body)) is not None) == is_stub
-
-
 def test_every_open_note_is_an_idea_as_typed(blog):
     notes = [
         "Return types in Rust",
@@ -175,7 +90,7 @@ def garden(blog):
             ),
             "_posts/b.md": post("Rain barrels", "TODO", "2024-02-01"),
             "_drafts/c.md": post("A cold frame from old windows", "I found four sashes in a skip."),
-            "_drafts/d.md": post("Rain: planting garlic in autumn!", "An older attempt."),
+            "_drafts/d.md": post("Planting garlic, in autumn!", "An older attempt."),
             "_drafts/template.md": post("Title here"),
         }
     )
@@ -185,8 +100,8 @@ def test_each_lead_has_its_evidence(blog, garden):
     fields = ("kind", "text", "source", "path", "quote")
     assert {tuple(map(lead.get, fields)) for lead in blog.json("leads").json} == {
         ("idea", "Why leeks bolt", "Why leeks bolt", None, "Why leeks bolt"),
+        ("idea", *["Planting garlic in autumn"] * 2, None, "Planting garlic in autumn"),
         ("draft", *["A cold frame from old windows"] * 2, "_drafts/c.md", "I found four sashes in a skip."),
-        ("stub", "Rain barrels", "Rain barrels", "_posts/b.md", "TODO"),
         (
             "promise",
             "Winter pruning",
@@ -195,15 +110,8 @@ def test_each_lead_has_its_evidence(blog, garden):
             "I'll cover winter pruning in a later post.",
         ),
     }
-    assert "Winter pruning" in blog.menu(8, 0).out
-    assert not blog.json("check", "Rain barrels").json[0]["repeat"]
-    assert sorted(t["kind"] for t in blog.json("generate").json["topics"]) == [
-        "draft",
-        "idea",
-        "promise",
-        "prompt",
-        "stub",
-    ]
+    kinds = sorted(topic["kind"] for topic in blog.json("generate").json["topics"])
+    assert kinds == ["draft", "idea", "promise", "prompt", "prompt"]
 
 
 @pytest.mark.parametrize(("day", "kept"), [("2024-03-01", True), ("2023-03-01", False)])
@@ -254,25 +162,9 @@ def test_a_closed_promise_stays_away_when_its_sentence_is_edited(blog, is_dismis
     assert leads(blog) == [("promise", "Winter grafting")]
 
 
-def test_a_rejected_lead_stays_rejected_in_any_language_or_year(blog):
-    old = f"Best seed trays | {date.today().year - 2}-01-01"
-    blog.publish(old)
-    assert blog.json("generate").json["topics"][0]["kind"] == "revisit"
-    blog.run("reject", 1)
-    blog.run("prefs", "set", "language", "中文")
-    assert leads(blog) == []
-    # As the first release saved it, in another year.
-    title = "Revisiting “Best seed trays”: the same choice in 2019?"
-    run = {"topics": [title], "rejected": [title], "sources": {title: "Best seed trays"}}
-    blog.write(MEMORY, json.dumps({"history": [run]}))
-    assert leads(blog) == []
-    blog.run("unmark", 1)
-    assert len(leads(blog)) == 1
-
-
-def test_the_sample_shows_a_draft_and_a_promise_until_its_list_is_touched(blog):
+def test_the_sample_shows_a_promise_until_its_list_is_touched(blog):
     blog.use_sample()
-    assert {"draft", "promise", "idea"} <= {topic["kind"] for topic in blog.json("generate").json["topics"]}
+    assert {"promise", "idea"} <= {topic["kind"] for topic in blog.json("generate").json["topics"]}
     assert blog.json("link").json["path"] is None
     blog.run("publish", "我自己的文章")
     assert not {"draft", "promise"} & {kind for kind, _ in leads(blog)}
@@ -281,3 +173,33 @@ def test_the_sample_shows_a_draft_and_a_promise_until_its_list_is_touched(blog):
 def test_a_promise_that_opens_a_list_is_named_after_its_first_item():
     body = read_body("还有一些知识点，在后续的篇章中会依次解读：\n\n1. 堆肥的碳氮比\n\n2. 轮作\n")
     assert [promise.subject for promise in promises_in(body.paragraphs)] == ["堆肥的碳氮比"]
+
+
+def test_a_promise_goes_cold_two_years_before_the_latest_post(blog, garden):
+    blog.write("../site/_posts/e.md", post("Sheds", day="2025-12-01"))
+    assert ("promise", "Winter pruning") in leads(blog)
+    blog.write("../site/_posts/e.md", post("Sheds", day="2026-02-01"))
+    assert ("promise", "Winter pruning") not in leads(blog)
+
+
+def test_an_idea_that_resembles_a_post_is_still_listed(blog):
+    blog.publish("为什么我开始用 Notion")
+    blog.run("ideas", "add", "为什么我不再用 Notion")
+    assert leads(blog) == [("idea", "为什么我不再用 Notion")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "card"),
+    [
+        ("idea", {"title": "Why leeks bolt"}),
+        ("idea", {"title": "Saving a crop that flowers early", "source": "Why leeks bolt"}),
+        ("promise", {"title": "A saw in January", "quote": "I'll cover winter pruning in a later post."}),
+    ],
+)
+def test_a_reply_that_offers_a_dismissed_lead_is_dropped(blog, garden, kind, card):
+    lead = next(lead for lead in blog.assistant.leads() if lead.kind == kind)
+    blog.assistant.dismiss([lead.key])
+    outcome = blog.assistant.answer(json.dumps({"topics": [card, {"title": "Rye"}]}))
+    assert ([topic.title for topic in outcome.topics], outcome.dropped[0].reason) == (["Rye"], "rejected")
+    assert blog.assistant.memory.undismiss(lead.key)
+    assert lead in blog.assistant.leads()

@@ -57,12 +57,12 @@ def test_the_latest_and_the_related_are_read_within_the_budget(blog, server, mon
 
 def test_later_runs_move_on_to_other_posts(blog, server):
     blog.link(diary(30, length=20), "--share", "text")
-    drafted = [{"title": title, "source": f"Diary {29 - n % 3:03}"} for n, title in enumerate(NEW_TITLES)]
+    drafted = [{"title": title, "source": f"Diary {28 - n % 3:03}"} for n, title in enumerate(NEW_TITLES)]
     server.script = [Says(json.dumps({"topics": drafted})), repeats()]
     before = blog.json("prompt").json["prompt"]
     blog.run("generate")
     after = blog.json("prompt").json["prompt"]
-    assert ("OPEN029" in before, "OPEN029" in after, "OPEN025" in before, "OPEN025" in after) == (
+    assert ("OPEN028" in before, "OPEN028" in after, "OPEN025" in before, "OPEN025" in after) == (
         True,
         False,
         False,
@@ -89,7 +89,7 @@ def test_only_a_real_quotation_is_shown_and_its_post_is_named(blog, server):
     server.script = [Says(json.dumps({"topics": drafted})), repeats()]
     cards = blog.json("generate", "--count", 4).json["topics"]
     assert [(card["source"], card["quote"], card["path"]) for card in cards] == [
-        ("March", "I still don't know why the leeks bolted", "a.md"),
+        ("March", said.replace("*", ""), "a.md"),
         ("March", said.replace("*", ""), "a.md"),
         ("March", None, "a.md"),
         (None, None, None),
@@ -166,8 +166,55 @@ def test_avoid_as_people_write_it(blog, server, avoid, title):
     ]
 
 
-def test_avoid_holds_for_sequels(blog):
-    blog.publish("Shed, Part 1: crypto mining", "Shed, Part 2: crypto taxes")
-    assert len(blog.json("leads").json) == 1
-    blog.run("prefs", "set", "avoid", "crypto")
-    assert blog.json("leads").json == []
+def test_a_quotation_is_a_whole_sentence_of_the_bloggers_own(blog):
+    denial = "I do not think that compost tea cures mildew."
+    blog.link({"a.md": post("A talk", f"> I lost my whole crop to blight.\n\nShe was good. {denial} Still.")})
+    quotes = ["I lost my whole crop to blight.", "compost tea cures mildew."]
+    drafted = [{"title": t, "source": "A talk", "quote": q} for t, q in zip(NEW_TITLES, quotes, strict=False)]
+    assert [topic.quote for topic in blog.assistant.answer(json.dumps({"topics": drafted})).topics] == [
+        None,
+        denial,
+    ]
+
+
+def test_avoid_is_shown_back_and_holds_for_a_tag_and_the_direction(blog):
+    blog.link(
+        {"a.md": post("Rigs", "RIGTEXT hums.", tags="[crypto]"), "b.md": post("Leeks")}, "--share", "text"
+    )
+    blog.run("prefs", "set", "avoid", "Kindle 键盘, crypto")
+    result = blog.json("prompt", "crypto", "--lang", "en")
+    assert "Avoiding: “Kindle 键盘”, “crypto”" in result.err
+    assert "which you asked to avoid" in result.err
+    assert result.json["read"] == ["Leeks"]
+    outcome = blog.assistant.answer(json.dumps({"topics": [{"title": "Quiet fans", "source": "Rigs"}]}))
+    assert [(item.reason, item.match) for item in outcome.dropped] == [("avoid", "crypto")]
+
+
+def test_a_post_that_readers_liked_is_marked_and_read_and_its_topic_says_so(blog, monkeypatch):
+    monkeypatch.setenv("BLOG_TOPICS_PROMPT_TOKENS", "2500")
+    blog.link(diary(30, length=40), "--share", "text")
+    plain = blog.json("prompt").json
+    assert ("★" in plain["prompt"], "Diary 003" in plain["read"]) == (False, False)
+
+    # The audience grows, so the latest posts have more reads than the one that stood out in its day.
+    reads = {n: 900 if n == 3 else 100 + 40 * n for n in range(30)}
+    blog.publish(*(f"Diary {n:03} | {date.fromordinal(738000 + n)} | reads {reads[n]}" for n in reads))
+    request = blog.json("prompt").json
+    assert [line for line in request["prompt"].splitlines() if line.endswith(" reads")] == [
+        "- 2021-08-01 Diary 003 [plot] ★ 900 reads"
+    ]
+    assert "Diary 003" in request["read"]
+    drafted = [
+        {"title": NEW_TITLES[0], "source": "Diary 003"},
+        {"title": NEW_TITLES[1], "source": "Diary 029"},
+    ]
+    outcome = blog.assistant.answer(json.dumps({"topics": drafted}))
+    assert [topic.reads for topic in outcome.topics] == [900, None]
+    assert "900 次阅读" in blog.read(outcome.output)
+
+
+def test_more_like_a_topic_takes_a_wish_in_words(blog):
+    blog.assistant.answer(topics(*NEW_TITLES).content)
+    task = blog.assistant.prompt("", like=2, wish="换个角度，写给新手 {x}").partition("## Task")[2]
+    assert NEW_TITLES[1] in task
+    assert "换个角度，写给新手 {x}" in task

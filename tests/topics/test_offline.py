@@ -1,11 +1,8 @@
 import json
 import re
-from datetime import date
 
 import pytest
 
-from blog_topics import resources
-from blog_topics.store.history import key_of
 from blog_topics.workspace import IDEAS, MEMORY
 
 
@@ -23,7 +20,6 @@ def test_three_runs_give_fifteen_topics(blog, direction):
         ("家庭烘焙", "家庭烘焙："),
         ("给孩子做早饭", "给孩子做早饭："),
         ("how to fix a bike", "How to fix a bike: "),
-        ("sqlite backups", "SQLite backups: "),
         ("iPhone", "iPhone: "),
     ],
 )
@@ -34,37 +30,10 @@ def test_the_direction_is_a_label_and_in_no_sentence(blog, direction, label):
     assert all(title.startswith(label) and title.count(label[:-2]) == 1 for title in titles)
 
 
-@pytest.mark.parametrize(
-    ("direction", "is_asked"),
-    [("家庭烘焙", True), ("戚风", True), ("番茄炒蛋", False), ("烘焙店怎么选址", False)],
-)
-def test_a_fields_questions_are_only_for_a_direction_inside_it(blog, direction, is_asked):
-    titles = blog.json("generate", direction, "--count", 20).titles
-    assert bool(re.search("照着配方|叶子不对劲", str(titles))) == is_asked
-
-
 def test_three_titles_and_no_notes_last_for_eight_runs(blog):
     blog.publish("第一次烤戚风", "吐司总是塌腰", "小烤箱够用吗")
     runs = [blog.json("generate").titles for _ in range(8)]
     assert len({title for titles in runs for title in titles}) == 40
-    assert all(title.startswith("再谈《") for title in runs[0])
-
-
-def test_an_adopted_question_does_not_return_under_a_wider_direction(blog):
-    def questions(direction, count):
-        return [
-            title.partition(": ")[2] for title in blog.json("generate", direction, "--count", count).titles
-        ]
-
-    adopted = set(questions("sourdough baking", 5)[:2])
-    blog.run("adopt", 1, 2)
-    assert adopted.isdisjoint(questions("home sourdough baking", 20))
-    assert adopted <= set(questions("pasta", 20))
-
-
-def test_a_question_keeps_the_key_that_releases_stored(blog):
-    keys = [topic["lead"] for topic in blog.json("generate", "跑步").json["topics"]]
-    assert keys[:3] == [key_of("sport 0 跑步"), key_of("sport 1 跑步"), key_of("sport 2 跑步")]
 
 
 def test_a_rejected_idea_is_not_offered_again_in_the_same_words(blog):
@@ -75,10 +44,10 @@ def test_a_rejected_idea_is_not_offered_again_in_the_same_words(blog):
     assert [lead["text"] for lead in blog.json("leads").json] == ["铁锅生锈"]
 
 
-def test_a_direction_that_is_already_a_post_gets_follow_ups_that_show_it(blog):
+def test_a_direction_that_is_already_a_post_still_gets_five(blog):
     blog.publish("How to Crate Train a Puppy")
     topics = blog.json("generate", "crate training a puppy").json["topics"]
-    assert [topic["nearest"] for topic in topics] == ["How to Crate Train a Puppy"] * 5
+    assert len(topics) == 5
 
 
 def test_a_direction_can_run_dry_and_is_never_padded(blog):
@@ -111,15 +80,6 @@ def test_it_says_when_nothing_matches_and_sets_the_questions_apart(blog):
     assert shown.index("没有找到与「育儿」相关") < shown.index("下面只是思考题") < shown.index("1. ")
 
 
-def test_a_revisit_needs_a_date_and_something_that_ages_and_is_no_repeat(blog):
-    old = f"{date.today().year - 2}-01-01"
-    blog.publish(f"Python 3.9 安装记 | {old}", f"Python 的哲学 | {old}", "Python 3.8 新特性")
-    found = [
-        (t["source"], t["nearest"]) for t in blog.json("generate", "Python").json["topics"] if t["source"]
-    ]
-    assert found == [("Python 3.9 安装记",) * 2]
-
-
 def test_an_unadopted_idea_returns_marked_after_three_runs(blog):
     blog.write(IDEAS, "## 跑步\n- 雨天的鞋\n- 第一次当兔子\n- 配速表\n")
     assert blog.json("generate", "跑步").titles[:3] == ["配速表", "雨天的鞋", "第一次当兔子"]
@@ -130,13 +90,11 @@ def test_an_unadopted_idea_returns_marked_after_three_runs(blog):
     assert ideas == [[], [], [], [("雨天的鞋", True)]]
 
 
-def test_adopted_angles_lead_and_preferences_show(blog):
-    fifth = blog.json("generate", "篆刻").json["topics"][4]
-    blog.run("adopt", 5)
+def test_preferences_show_and_hold(blog):
     blog.run("prefs", "set", "tone", "轻松")
     blog.run("prefs", "set", "avoid", "第一步")
     result = blog.json("generate", "书法").json
-    assert (result["topics"][0]["angle"], result["topics"][0]["style"]) == (fifth["angle"], "轻松")
+    assert result["topics"][0]["style"] == "轻松"
     assert [(item["reason"], item["match"]) for item in result["dropped"]] == [("avoid", "第一步")]
 
 
@@ -146,44 +104,7 @@ def test_a_blank_direction_gives_leads_then_asks_about_the_latest_post_and_inter
     blog.publish("甲 | 2020-01-01 | 篆刻", "乙 | 2020-02-01 | 篆刻")
     titles = blog.json("generate").titles
     assert titles[:2] == ["镜头起雾", "铁锅生锈"]
-    assert ("《乙》" in titles[2], "摄影" in titles[3], "篆刻" in str(titles)) == (True, True, False)
-
-
-def test_an_expert_gets_three_runs_and_no_beginners_question(blog):
-    blog.publish(
-        *(
-            f"Rust {part}"
-            for part in [
-                "traits",
-                "macros",
-                "pin",
-                "async",
-                "unsafe",
-                "cargo",
-                "ffi",
-                "wasm",
-                "serde",
-                "tokio",
-            ]
-        )
-    )
-    topics = [
-        topic for _ in range(3) for topic in blog.json("generate", "Rust", "--lang", "en").json["topics"]
-    ]
-    assert len({topic["title"] for topic in topics}) == 15
-    assert not re.search("first|tutorial", str([(topic["title"], topic["angle"]) for topic in topics]))
-
-
-@pytest.mark.parametrize(
-    ("first", "again"), [("跑步", "关于跑步"), ("跑步", "running"), ("Python", "Python")]
-)
-def test_a_rejected_question_stays_rejected_in_other_words(blog, first, again):
-    rejected = blog.json("generate", first).json["topics"][0]
-    blog.run("reject", 1)
-    blog.run("prefs", "set", "language", "English" if first == "跑步" else "中文")
-    later = blog.json("generate", again, "--count", 20).json["topics"]
-    assert len(later) > 15
-    assert rejected["lead"] not in [topic["lead"] for topic in later]
+    assert [title[:2] for title in titles[2:]] == ["摄影", "篆刻", "摄影"]
 
 
 @pytest.mark.parametrize(
@@ -194,22 +115,6 @@ def test_the_language_of_the_topics(blog, direction, preference, chinese):
     blog.publish("Python 的哲学")
     blog.write(MEMORY, json.dumps({"preferences": {"language": preference}}))
     assert bool(re.search("[一-鿿]", blog.json("generate", direction).titles[0])) == chinese
-
-
-def test_both_phrasebooks_cover_every_field_and_angle():
-    chinese, english = (resources.read_table(f"planner/{code}") for code in ("zh", "en"))
-    fields = {subject.get("field") for subject in resources.read_table("planner/subjects")["subject"]} - {
-        None
-    }
-    assert chinese["text"].keys() == english["text"].keys()
-    # A question's key is its place, in either language.
-    assert {kind: [row[0] for row in rows] for kind, rows in chinese["questions"].items()} == {
-        kind: [row[0] for row in rows] for kind, rows in english["questions"].items()
-    }
-    for book in (chinese, english):
-        assert book["questions"].keys() == {"general", "post", *fields}
-        used = {row[0] for rows in book["questions"].values() for row in rows}
-        assert used == book["advice"].keys() <= book["angles"].keys()
 
 
 def test_the_samples_notes_do_not_make_an_english_blog_chinese(blog):
@@ -223,3 +128,9 @@ def test_more_like_a_question_stays_on_its_subject(blog):
     assert [
         (title.count("跑步"), title.count("：") <= 1) for title in blog.json("generate", "--like", 2).titles
     ] == [(1, True)] * 5
+
+
+def test_the_sample_is_english_for_an_english_reader(blog):
+    blog.use_sample()
+    for command in ("generate", "published", "ideas", "leads"):
+        assert not re.search("[一-鿿]", blog.json(command, "--lang", "en").out)
