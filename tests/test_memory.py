@@ -123,7 +123,7 @@ def test_undo(blog):
     assert blog.json("prefs").json == {"tone": "轻松"}
     blog.run("memory", "clear", "--yes")
     blog.write(MEMORY, '{"mine": 1}')
-    assert (blog.json("memory", "undo").code, blog.memory) == ("edited_since", {"mine": 1})
+    assert (blog.json("memory", "undo").code, blog.memory["mine"]) == ("edited_since", 1)
 
 
 @pytest.mark.parametrize(

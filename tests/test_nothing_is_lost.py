@@ -95,6 +95,7 @@ def test_a_kill_at_any_line_of_a_save_leaves_the_old_or_the_new(blog):
 
 @pytest.mark.parametrize(("call", "left"), [("fsync", []), ("link", []), ("unlink", [b"whole"])])
 def test_the_next_run_clears_up_after_a_kill_but_not_after_the_living(blog, call, left):
+    blog.run("prefs", "set", "tone", "the first write adds a .gitignore")
     command = [sys.executable, "-c", STOP_DURING_CREATE, str(blog.root), call]
     with subprocess.Popen(command, env=WITH_SOURCE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
         assert writer.stdout.readline().strip() == b"stopped"
@@ -158,7 +159,7 @@ def test_an_edit_while_the_menu_is_open_survives(blog):
         assert line
     blog.write(MEMORY, '{"preferences": {"name": "手改"}}')
     menu.communicate("1\n跑步\n1\n0\n")
-    assert (blog.memory["preferences"], len(blog.memory["history"])) == ({"name": "手改"}, 1)
+    assert (blog.json("prefs").json, len(blog.memory["history"])) == ({"name": "手改"}, 1)
 
 
 def test_no_lock_is_held_during_a_model_call(blog, server):
@@ -170,7 +171,7 @@ def test_no_lock_is_held_during_a_model_call(blog, server):
 
     server.script = [edit_meanwhile, review]
     blog.run("generate", "生活")
-    assert (blog.memory["preferences"], len(blog.memory["history"])) == ({"name": "同时"}, 1)
+    assert (blog.json("prefs").json, len(blog.memory["history"])) == ({"name": "同时"}, 1)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="uses a POSIX limit on file size")

@@ -343,7 +343,8 @@ class World:
         actions = "add edit mark lift move switch switch share ask ask titles clear window window api api like brief"
         match self.chance.choice(actions.split()):
             case "add":
-                self.files[new := max(self.files) + 1] = self.chance.choice([None, f"{new}.md"])
+                new = max(self.files) + 1
+                self.files[new] = self.chance.choice([None, f"{new}.md"])
                 self.save(new)
             case "edit":
                 self.save(number)

@@ -20,7 +20,7 @@ only_on_windows = pytest.mark.skipif(os.name != "nt", reason="only Windows keeps
 def test_a_dragged_folder_is_imported_and_linked(blog, dragged):
     notepad = post("从零养一罐酸种", "养到第七天，终于涨到两倍高。").replace("\n", "\r\n")
     folder = blog.write("../My Documents/我的博客/第 1 篇.md", notepad.encode("utf-8-sig")).parent.resolve()
-    blog.menu(10, dragged.format(folder), "y", 0)
+    blog.run("import", dragged.format(folder), "--yes")
     assert "从零养一罐酸种" in blog.read(PUBLISHED)
     assert blog.json("link", dragged.format(folder)).json["path"] == str(folder)
     assert [found["path"] for found in blog.json("published", "两倍高", "--text").json] == ["第 1 篇.md"]
@@ -57,7 +57,7 @@ def editor(blog):
 def test_memory_held_open_for_a_moment_is_saved(blog, editor, monkeypatch):
     monkeypatch.setattr(workspace.time, "sleep", lambda _: editor.returncode is None and editor.communicate())
     assert blog.json("prefs", "set", "tone", "严肃").status == 0
-    assert blog.memory["preferences"] == {"tone": "严肃"}
+    assert blog.json("prefs").json == {"tone": "严肃"}
 
 
 @only_on_windows

@@ -15,8 +15,6 @@ from blog_topics.errors import Problem
 from blog_topics.text.messages import with_commas
 from blog_topics.workspace import (
     CACHE,
-    ENV,
-    LATELY,
     MEMORY,
     POSTS,
     free_name,
@@ -131,7 +129,7 @@ def test_a_step_announces_its_files_once(blog):
         write(f"{POSTS}-other.md", "")
     write(run, "")
     files = [line.partition("：")[2] for line in blog.workspace.reporter.said]
-    assert files == [with_commas([run, f"{POSTS}/"]), f"{POSTS}-other.md", run]
+    assert files == [with_commas([run, f"{POSTS}/", ".gitignore"]), f"{POSTS}-other.md", run]
     assert blog.read(f"{POSTS}/a.md") == "text"
 
 

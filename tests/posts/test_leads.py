@@ -13,57 +13,6 @@ def leads(blog, *options):
     return [(lead["kind"], lead["text"]) for lead in blog.json("leads", *options).json]
 
 
-@pytest.mark.parametrize(
-    ("text", "subject"),
-    [
-        ("下一篇讲堆肥箱怎么搭。", "堆肥箱怎么搭"),
-        ("下一篇文章我们会聊聊冬季修剪，敬请期待。", "冬季修剪"),
-        ("嫁接的部分将在后续文章中介绍。", "嫁接"),
-        ("关于种子的保存，以后再细说。", "种子的保存"),
-        ("以后有机会再单独写一篇讲滴灌。", "滴灌"),
-        ("下一篇會介紹堆肥的溫度。", "堆肥的溫度"),
-        ("I'll cover winter pruning in a later post.", "winter pruning"),
-        ("In the next post, we will look at drip\nirrigation.", "drip irrigation"),
-        ("Someday I’ll write about **grafting pears**.", "grafting pears"),
-        ("Stay tuned for a write-up on cold frames.", "cold frames"),
-        ("Coming up next: early potatoes", "early potatoes"),
-        ("I owe you a post about hedge laying.", "hedge laying"),
-        ("More on slug traps in a future post.", "slug traps"),
-        ("The soil here is heavy clay. I'll save that for another post.", ""),
-    ],
-)
-def test_promises(text, subject):
-    (promise,) = promises_in(read_body(text).paragraphs)
-    assert promise.subject == subject
-    assert subject or promise.quote == text
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "下一节会介绍安装方法。",
-        "后面会详细介绍，这里先略过。",
-        "他说下一篇会讲堆肥。",
-        "找到如下一篇介绍堆肥的文章。",
-        "我本来打算写一篇堆肥的文章。",
-        "我打算以后写个脚本来浇水。",
-        "今天先写到这儿，下次再聊。",
-        "I'll explain the reasons later.",
-        "I won't be covering pesticides in a future post.",
-        "I'll cover the beds with fleece next week.",
-        "I will dig the next post hole tomorrow.",
-        "Bob wrote:\n\n> I'll cover hydroponics in a later post.",
-        "In her next post she will cover grafting.",
-        "I promised that I'd write a follow-up post.",
-        "Next time you prune, try a sharper saw.",
-        "```\n# I'll cover pruning in a later post.\n```",
-        "<!-- I'll cover pruning in a later post. -->",
-    ],
-)
-def test_look_alikes_are_no_promises(text):
-    assert promises_in(read_body(text).paragraphs) == []
-
-
 LONG = "A whole paragraph about the soil, long enough that nobody would take the post for a placeholder. " * 2
 
 

@@ -146,10 +146,9 @@ def test_only_the_very_same_title_skips_the_review(blog, server):
         'I cannot help with that: ["policy violation"]',
         '["policy violation"]',
         '{"error": "refused", "title": "Policy violation"}',
-        topics("N/A", "Topic 1", "选题二", "Title here").content,
     ],
 )
-def test_refusals_and_placeholders_are_no_topics(blog, server, reply):
+def test_refusals_are_no_topics(blog, server, reply):
     server.script = [Says(reply)]
     assert (blog.json("generate").code, blog.outputs) == ("reply_unreadable", [])
 

@@ -46,11 +46,21 @@ class Library:
         self.ignored = self._ignored_among(files)
         ignored_ids = {post.id for post in self.ignored}
         files = [post for post in files if post.id not in ignored_ids]
+        copies = _copies(files)
+        marks = {post.id: one.mark or other.mark for one, other in copies for post in (one, other)}
+        files = [replace(post, mark=marks[post.id]) if post.id in marks else post for post in files]
         given = answers(files)
         files = [replace(post, approved=given[post.id]) if post.id in given else post for post in files]
 
         self.drafts = [post for post in files if post.draft]
-        files = _each_once([self._dated(post) for post in files if not post.draft])
+        # Of two copies, one that was refused stands for both, and then one that was approved.
+        weights = {None: 0, True: 1, False: 2}
+        spare = {
+            min(pair, key=lambda post: (weights[given.get(post.id)], bool(post.fingerprint))).id
+            for pair in copies
+            if not pair[1].draft
+        }
+        files = [self._dated(post) for post in files if not post.draft and post.id not in spare]
         lines, _ = _joined(listed, self.ignored)  # an import lists each title too, and these are to stay out
         self._ignored_lines = sorted(set(listed) - set(lines), key=listed.index) if self.ignored else []
         lines, files = _joined(lines, files)
@@ -131,20 +141,19 @@ def _by_title(posts: list[Post]) -> dict[str, list[Post]]:
     return found
 
 
-def _each_once(files: list[Post]) -> list[Post]:
-    """A post may be both imported and in the linked folder. A mark or a refusal on either copy holds for it."""
+def _copies(files: list[Post]) -> list[tuple[Post, Post]]:
+    """Each imported post that the linked folder has too, with that file. A mark on either holds for both.
 
-    def weight(post: Post) -> tuple[bool, ...]:
-        return bool(post.mark), post.approved is False, bool(post.approved), bool(post.fingerprint)
-
-    imported = _by_title([post for post in files if is_imported(post)])
-    copies = set()
-    for post in files if imported else ():
-        if not is_imported(post):
-            for copy in imported.get(tools.listed_as(post.title), ()):
-                if is_same(post, copy):
-                    copies.add(min(copy, post, key=weight).id)
-    return [post for post in files if post.id not in copies]
+    An undated draft may be what is left of a post that was then published elsewhere, so it is no copy.
+    """
+    imported = _by_title([post for post in files if is_imported(post) and not post.draft])
+    linked = [post for post in files if not is_imported(post)] if imported else []
+    return [
+        (copy, post)
+        for post in linked
+        for copy in imported.get(tools.listed_as(post.title), ())
+        if is_same(post, copy) and (not post.draft or post.date == copy.date)
+    ]
 
 
 def _joined(listed: list[Post], files: list[Post]) -> tuple[list[Post], list[Post]]:

@@ -12,7 +12,8 @@ from blog_topics.errors import Problem
 from blog_topics.models import Json
 from blog_topics.text.decoding import decode
 from blog_topics.text.messages import say, with_commas
-from blog_topics.text.plain import one_line, outgoing
+from blog_topics.text.plain import one_line
+from blog_topics.text.secrets import mask_keys
 from blog_topics.workspace import CACHE, MEMORY, Workspace
 
 VERSION = 2
@@ -126,8 +127,9 @@ class MemoryFile:
                     return current  # another process came first
                 document = migration.migrate(self._workspace, current, state, data if is_sound else None)
                 if is_sound:
-                    before = self._before_last_change()
-                    self._keep_for_undo(before, self._save(document))
+                    before, saved = self._before_last_change(), self._save(document)
+                    if before:
+                        self._keep_for_undo(before, saved)
                 self._keep_as_last_good(document)
                 return document
         except Problem as problem:  # a workspace that cannot be written can still be read
@@ -172,7 +174,8 @@ def blank() -> Json:
 
 
 def serialise(document: Json) -> str:
-    return outgoing(json.dumps(document, ensure_ascii=False, indent=2)) + "\n"
+    text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return mask_keys(text.encode("utf-8", "ignore").decode("utf-8"))  # JSON can spell half an emoji
 
 
 def version_of(document: Json) -> float:
