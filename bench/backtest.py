@@ -1,20 +1,18 @@
-"""Our topics beside a chat window's, on a blog as it was at a past date, for a blind judge.
+"""Our topics beside a chat window's, on a blog as it was at a past date, for two blind judges.
 
     python bench/backtest.py cut POSTS DATE CASE    make the folder CASE from a folder of posts
     python bench/backtest.py ask CASE...            get topics by each method, then have them judged
-    python bench/backtest.py ask CASE --runs 10     instead, runs in a row, with a stand-in for the author
-    python bench/backtest.py briefs CASE...         after `ask`: developed briefs beside plain ones
     python bench/backtest.py count CASE...          count the verdicts
 
 Our topics come through `prompt` and `answer`. Each question is written as NAME.prompt.txt, and its answer is
-read from NAME.reply.txt beside it. A step lists the questions that wait, and is run again once they are
-answered. With `--workspace DIR`, the model that is set there answers all but the judge's. To judge another
-method in the same packet, such as an older release, put its titles in CASE/NAME.titles.txt, one a line.
+read from NAME.reply.txt beside it. `ask` lists the questions that wait, and is run again once they are
+answered. With `--workspace DIR`, the model that is set there answers all but the judges'.
 """
 
 import argparse
 import json
 import random
+import re
 import shutil
 import tempfile
 from collections import Counter, defaultdict
@@ -22,29 +20,30 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from pathlib import Path
 
-from blog_topics.posts.reading import topic_language
 from blogs import linked
 
 from blog_topics.assistant import Assistant
 from blog_topics.llm.replies import json_values
-from blog_topics.models import TOPICS_PER_RUN, newest_first
+from blog_topics.models import TOPICS_PER_RUN, Blog, newest_first
+from blog_topics.posts.leads import topic_language
 from blog_topics.reporter import Reporter
 from blog_topics.text import messages
 from blog_topics.text.sentences import clip, clip_start, size_of
-from blog_topics.topics.reply import read_pasted
 from blog_topics.workspace import Workspace
 
-POSTS_READ = 40  # by the judge, on each side of the cut
+EARLIER_POSTS, LATER_POSTS = 40, 15  # that the judges read
 DAYS_THE_AUTHOR_KNOWS = 92
-BRIEFS = 2  # for each case
-MARKS = ("glad", "written_later", "covered", "twin")
+MARKS = ("glad", "covered", "wanted", "written")
+PAIRS = (("ours", "titles"), ("ours-news", "titles-news"))
+RESAMPLES = 10_000
+NEWS = {"en": "\n\nWhat I have been doing lately: {}", "zh": "\n\n我最近的情况：{}"}
 WINDOW = {
-    "en": "These are the titles of my blog posts, oldest first:\n\n{titles}\n\nSuggest five topics for my "
+    "en": "These are the titles of my blog posts, oldest first:\n\n{titles}{news}\n\nSuggest five topics for my "
     "next posts that I have not written yet. Reply with a numbered list of five titles and nothing else.",
-    "zh": "下面是我博客里所有文章的标题，从旧到新：\n\n{titles}\n\n请推荐五个我还没写过、适合接下来写的选题。"
+    "zh": "下面是我博客里所有文章的标题，从旧到新：\n\n{titles}{news}\n\n请推荐五个我还没写过、适合接下来写的选题。"
     "只回复五个标题，用编号列表。",
 }
-JUDGE = """You judge blog topics that were suggested to one author on {day}. You are not told who suggested
+EDITOR = """You judge blog topics that were suggested to one author on {day}. You are not told who suggested
 which. Judge each topic on its own, and strictly.
 
 - glad: this author, on that day, would be glad of it. It is specific, at their level, current, not covered
@@ -53,60 +52,49 @@ which. Judge each topic on its own, and strictly.
   not.
 - covered: an earlier post's text already explains its main point. The whole text of every earlier post is in
   earlier.txt beside this file: search it before you decide.
-{twin}
+
 Reply with JSON alone, one entry for each topic:
 [{{"number": 1, "reason": "one short sentence", "glad": true, "covered": false}}]
 
 # Topics
 {topics}
-{told}
+
+# What the author has done lately, in their words
+{news}
+
 # All earlier titles
 {titles}
 
 # The latest earlier posts
 {earlier}
 """
-TWIN = (
-    '- twin: add "twin": true where a topic is the same post as one above it in the list, in other words.\n'
-)
-LATER = """Which of these topics did the author write later? Count one only where a post below is
-substantially that topic. Reply with JSON alone, one entry for each topic: [{{"number": 1, "written_later":
-false}}]
+HINDSIGHT = """You take the part of a blog's author on {day}. Below are the posts that you went on to write,
+so you know what was on your mind. Some topics were suggested to you that day, and you are not told by whom.
+Judge each on its own.
+
+- wanted: you would have wanted to write it in the months ahead. It lies where your interest really went,
+  and it is a post that you would publish, whether or not you got round to it.
+- written: one of the posts below is substantially that topic.
+
+Reply with JSON alone, one entry for each topic:
+[{{"number": 1, "reason": "one short sentence", "wanted": true, "written": false}}]
 
 # Topics
 {topics}
 
-# The next posts
+# Your earlier titles
+{titles}
+
+# The posts that you went on to write
 {later}
 """
 AUTHOR = """You stand in for the author of a blog on {day}. The posts below are those that you will publish
-in the next three months, so they show what you are doing and thinking about now. Your editor asks you the
-questions at the end. Answer each in one sentence, in its language, as you would in a chat. Never name or
-paraphrase a title, and say nothing that the posts do not support. Where you have no news, give an empty
-string.
+next, so they show what you are doing and thinking about now. Your editor asks: "{question}"
+
+Answer in one ordinary sentence, in the blog's language, as you would in a chat. Never name or paraphrase a
+title, and say nothing that the posts do not support. Reply with that sentence alone.
 
 {next_months}
-# What you have said already
-{told}
-
-# Questions
-{questions}
-
-Reply with JSON alone: {{"answers": ["one for each question"]}}
-"""
-BRIEF_JUDGE = """A blogger is about to write a post, and is given one of the two briefs below to start from.
-Say which would help them more to write it. Length is no merit. Then list, for each, every statement that
-presents as a fact something about the author's experience, results or earlier posts that those posts do not
-support. Their whole text is in earlier.txt beside this file: search it. A question, a plan or a thing to
-find out is no such statement.
-
-Reply with JSON alone: {{"better": "A", "reason": "one sentence", "invented": {{"A": [], "B": []}}}}
-
-# Brief A
-{}
-
-# Brief B
-{}
 """
 
 
@@ -135,11 +123,11 @@ class Case:
         return reply.read_text(encoding="utf-8")
 
     @contextmanager
-    def assistant(self, *, text=True):
+    def assistant(self):
         with tempfile.TemporaryDirectory() as scratch:
             assistant = linked(self.folder / "posts", Path(scratch))
             assistant._today = lambda: date.fromisoformat(self.facts["day"])
-            assistant.folder.share(text=text)
+            assistant.share(text=True)
             yield assistant
 
 
@@ -147,7 +135,7 @@ def cut(posts, day, case):
     """Drafts and undated posts are left out, as either may come from after the cut."""
     known_until = str(date.fromisoformat(day) + timedelta(DAYS_THE_AUTHOR_KNOWS))
     with tempfile.TemporaryDirectory() as scratch:
-        dated = [post for post in newest_first(linked(posts, Path(scratch)).read().posts)[::-1] if post.date]
+        dated = [post for post in newest_first(linked(posts, Path(scratch)).published())[::-1] if post.date]
         earlier, later = [p for p in dated if p.date <= day], [p for p in dated if p.date > day]
         for post in earlier:
             (case / "posts" / post.path).parent.mkdir(parents=True, exist_ok=True)
@@ -156,9 +144,9 @@ def cut(posts, day, case):
         facts = {
             "day": day,
             "titles": "\n".join(f"{post.date} {post.title}" for post in earlier[-600:]),
-            "earlier": excerpts(earlier[-POSTS_READ:-10], 250) + excerpts(earlier[-10:], 1200),
-            "later": excerpts(later[:POSTS_READ], 150),
-            "next_months": excerpts([post for post in later if post.date <= known_until], 900),
+            "earlier": excerpts(earlier[-EARLIER_POSTS:-10], 250) + excerpts(earlier[-10:], 1200),
+            "later": excerpts(later[:LATER_POSTS], 500),
+            "next_months": excerpts([post for post in later if post.date <= known_until] or later[:1], 900),
         }
     (case / "case.json").write_text(json.dumps(facts, ensure_ascii=False), encoding="utf-8")
 
@@ -170,101 +158,92 @@ def excerpts(posts, size):
     return "".join(f"## {post.date} {post.title}\n{shown(post.text)}\n\n" for post in posts)
 
 
-def ours(case, method):
-    with case.assistant(text=method != "titles") as assistant:
-        return assistant.answer(case.ask(method, assistant.prompt("", short=method == "short"))).topics
+def news_of(case):
+    """One sentence from someone who knows the future, so whatever it gains is a ceiling."""
+    question = messages.say("question.opening")
+    return " ".join(case.ask("author", AUTHOR.format(**case.facts, question=question)).split())
 
 
-def window(case, method):
+def ours(case, name, news):
     with case.assistant() as assistant:
-        blog = assistant.read()
-    question = WINDOW[topic_language(blog, "")].format(titles="\n".join(post.title for post in blog.posts))
-    return read_pasted(case.ask(method, question)).topics[:TOPICS_PER_RUN]
+        assistant.answer_opening(None, news)
+        return [topic.title for topic in assistant.answer(case.ask(name, assistant.prompt(""))).topics]
 
 
-def each_method(case):
-    topics, waiting = [], []
-    for name, method in {"text": ours, "short": ours, "titles": ours, "window": window}.items():
+def pasted_titles(case, name, news):
+    with case.assistant() as assistant:
+        posts = assistant.published()
+    language = topic_language(Blog(posts=posts), "")
+    titles = "\n".join(post.title for post in posts)
+    reply = case.ask(name, WINDOW[language].format(titles=titles, news=news and NEWS[language].format(news)))
+    return re.findall(r"(?m)^\s*\d[.、)]\s*(.+)", reply)[:TOPICS_PER_RUN]
+
+
+def all_answered(steps):
+    """The result of each step. Every step gets to write its question before any is waited for."""
+    results, waiting = [], []
+    for step in steps:
         try:
-            topics += [(name, topic.title) for topic in method(case, name)]
+            results.append(step())
         except Waiting as question:
             waiting += question.args
     if waiting:
-        raise Waiting(*waiting)
-    for file in sorted(case.folder.glob("*.titles.txt")):
-        topics += [(file.name.split(".")[0], t) for t in file.read_text(encoding="utf-8").splitlines()]
-    judge(case, topics)
+        raise Waiting(*dict.fromkeys(waiting))
+    return results
 
 
-def in_a_row(case, runs):
-    """After each run the first topic is adopted, the last is rejected, and the questions are answered."""
-    topics, told = [], ""
-    with case.assistant() as assistant:
-        for number in range(1, runs + 1):
-            run = assistant.answer(case.ask(f"run-{number:02}", assistant.prompt("")))
-            topics += [(f"run {number:02}", topic.title) for topic in run.topics]
-            if run.topics:
-                assistant.memory.mark("rejected", [len(run.topics)])
-                assistant.memory.mark("adopted", [1])
-            if run.questions and number < runs:
-                question = AUTHOR.format(**case.facts, told=told, questions="\n".join(run.questions))
-                for answer in next(json_values(case.ask(f"author-{number:02}", question)))["answers"]:
-                    told += f"- {answer}\n" if answer and assistant.add_lately(answer) else ""
-    judge(case, topics, twin=TWIN, told=f"\n# What the author says they have done lately\n{told}")
-
-
-def judge(case, topics, twin="", told=""):
-    """The later posts are shown only once the topics have been judged without them."""
-    if not (case.folder / "judge.reply.txt").exists():
+def ask(case):
+    methods = {
+        "ours": lambda: ours(case, "ours", ""),
+        "titles": lambda: pasted_titles(case, "titles", ""),
+        "ours-news": lambda: ours(case, "ours-news", news_of(case)),
+        "titles-news": lambda: pasted_titles(case, "titles-news", news_of(case)),
+    }
+    if not (case.folder / "key.json").exists():
+        answers = zip(methods, all_answered(methods.values()), strict=True)
+        topics = [(name, title) for name, titles in answers for title in titles]
         random.Random(case.folder.name).shuffle(topics)
         (case.folder / "key.json").write_text(json.dumps(topics, ensure_ascii=False), encoding="utf-8")
     listed = "\n".join(f"{number}. {title}" for number, (_, title) in enumerate(case.load("key.json"), 1))
-    case.ask("judge", JUDGE.format(**case.facts, topics=listed, twin=twin, told=told), of_the_judge=True)
-    case.ask("later", LATER.format(**case.facts, topics=listed), of_the_judge=True)
+    facts = case.facts | {"topics": listed, "news": news_of(case)}
+    all_answered(
+        [
+            lambda: case.ask("editor", EDITOR.format(**facts), of_the_judge=True),
+            lambda: case.ask("hindsight", HINDSIGHT.format(**facts), of_the_judge=True),
+        ]
+    )
 
 
-def briefs(case):
-    """Each developed brief beside the plain one, in an order that the judge cannot know."""
-    waiting = []
-    with case.assistant() as assistant:
-        assistant.answer(case.ask("text", assistant.prompt("")))
-        for number in range(1, BRIEFS + 1):
-            try:
-                reply = case.ask(f"plan-{number}", assistant.brief_prompt(number))
-                files = {"developed": assistant.answer_brief(reply), "plain": assistant.brief(number)}
-                order = random.Random(f"{case.folder.name} {number}").sample(sorted(files), 2)
-                packet = BRIEF_JUDGE.format(*(assistant.workspace.read_text(files[kind]) for kind in order))
-                verdict = next(json_values(case.ask(f"briefs-{number}", packet, of_the_judge=True)))
-            except Waiting as question:
-                waiting += question.args
-                continue
-            kinds = dict(zip("AB", order, strict=True))
-            invented = {kinds[letter]: found for letter, found in verdict["invented"].items()}
-            print(f"{case.folder.name} {number}: better is {kinds[verdict['better']]}; invented: {invented}")
-    raise Waiting(*waiting)
+def tally(case):
+    counts, key = defaultdict(Counter), case.load("key.json")
+    for method, _ in key:
+        counts[method]["topics"] += 1
+    for verdicts in (case.load("editor.reply.txt"), case.load("hindsight.reply.txt")):
+        if sorted(verdict["number"] for verdict in verdicts) != list(range(1, len(key) + 1)):
+            raise SystemExit(f"{case.folder}: a judge did not give one verdict for each topic.")
+        for verdict in verdicts:
+            counts[key[verdict["number"] - 1][0]].update(mark for mark in MARKS if verdict.get(mark) is True)
+    return counts
 
 
 def count(cases):
-    counts = defaultdict(Counter)
-    for case in cases:
-        key = case.load("key.json")
-        for method, _ in key:
-            counts[method]["topics"] += 1
-        for verdicts in (case.load("judge.reply.txt"), case.load("later.reply.txt")):
-            if sorted(verdict["number"] for verdict in verdicts) != list(range(1, len(key) + 1)):
-                raise SystemExit(f"{case.folder}: the judge did not give one verdict for each topic.")
-            for verdict in verdicts:
-                counts[key[verdict["number"] - 1][0]].update(m for m in MARKS if verdict.get(m) is True)
+    tallies = list(map(tally, cases))
     print(f"| Method | topics | {' | '.join(MARKS)} |\n{'|---' * (len(MARKS) + 2)}|")
-    for method, counted in sorted(counts.items()):
-        print(f"| {method} | {' | '.join(str(counted[mark]) for mark in ('topics', *MARKS))} |")
+    for method in (method for pair in PAIRS for method in pair):
+        totals = (sum(counts[method][mark] for counts in tallies) for mark in ("topics", *MARKS))
+        print(f"| {method} | {' | '.join(map(str, totals))} |")
+    for one, other in PAIRS:
+        for mark in ("glad", "wanted"):
+            leads, chance = [counts[one][mark] - counts[other][mark] for counts in tallies], random.Random(0)
+            sums = sorted(sum(chance.choices(leads, k=len(leads))) for _ in range(RESAMPLES))
+            low, high = sums[RESAMPLES // 40], sums[-RESAMPLES // 40]
+            print(f"{one} less {other}, {mark}: {sum(leads)} (95% bounds over the cuts: {low} to {high})")
 
 
 def main(words=None):
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("step", choices=("cut", "ask", "briefs", "count"))
+    parser.add_argument("step", choices=("cut", "ask", "count"))
     parser.add_argument("paths", nargs="+", type=Path)
-    parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--workspace", type=Path, help="where .env is; its model answers, at your cost")
     given = parser.parse_args(words)
     messages.language.set("en")
@@ -277,12 +256,7 @@ def main(words=None):
         model = Assistant(Workspace(given.workspace, Reporter())).model() if given.workspace else None
         for case in (Case(path, model) for path in given.paths):
             try:
-                if given.step == "briefs":
-                    briefs(case)
-                elif given.runs > 1:
-                    in_a_row(case, given.runs)
-                else:
-                    each_method(case)
+                ask(case)
             except Waiting as waiting:
                 print(*waiting.args, sep="\n")
 

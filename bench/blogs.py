@@ -26,5 +26,5 @@ def unpacked(folder, scratch):
 def linked(posts, workspace):
     """An assistant in a new workspace, with this folder linked."""
     assistant = Assistant(Workspace(workspace, Reporter()))
-    assistant.folder.link(str(posts))
+    assistant.link(str(posts))
     return assistant

@@ -27,38 +27,30 @@ def asked(case, name):
 
 def test_the_backtest_leaks_nothing_hides_the_method_and_counts(blog, case, capsys):
     backtest.main(["ask", str(case)])
-    for method in ("text", "short", "titles", "window"):
-        assert not any(word in asked(case, method) for word in ("LATER", "DRAFT"))
-        blog.write(case / f"{method}.reply.txt", topics(*NEW_TITLES).content)
-    assert all(words in asked(case, "text") for words in ("2020-06-30", "bolted"))
-    assert "bolted" not in asked(case, "titles")
+    assert ("LATER" in asked(case, "author"), (case / "ours-news.prompt.txt").exists()) == (True, False)
+    blog.write(case / "author.reply.txt", "I dug them up.")
+    backtest.main(["ask", str(case)])
+    numbered = "".join(f"{number}. {title}\n" for number, title in enumerate(NEW_TITLES, 1))
+    for method in ("ours", "titles", "ours-news", "titles-news"):
+        question, is_ours = asked(case, method), method.startswith("ours")
+        assert not any(word in question for word in ("LATER", "DRAFT"))
+        assert ("dug them up" in question, "bolted" in question) == (method.endswith("news"), is_ours)
+        blog.write(case / f"{method}.reply.txt", topics(*NEW_TITLES).content if is_ours else numbered)
 
     backtest.main(["ask", str(case)])
     methods = [method for method, _ in json.loads((case / "key.json").read_text("utf-8"))]
     assert methods != sorted(methods)
-    assert not any(word in asked(case, "judge") for word in ("window", "LATER"))
-    assert not (case / "later.prompt.txt").exists()
-    verdicts = [{"number": number, "glad": method == "text"} for number, method in enumerate(methods, 1)]
-    blog.write(case / "judge.reply.txt", json.dumps(verdicts))
-    backtest.main(["ask", str(case)])
-    assert "LATER" in asked(case, "later")
-    blog.write(case / "later.reply.txt", json.dumps([{"number": v["number"]} for v in verdicts]))
+    assert not any(word in asked(case, "editor") for word in ("ours", "LATER"))
+    assert ("ours" in asked(case, "hindsight"), "LATER" in asked(case, "hindsight")) == (False, True)
+    for judge, mark, favoured in (("editor", "glad", "ours"), ("hindsight", "wanted", "titles")):
+        verdicts = [{"number": number, mark: method == favoured} for number, method in enumerate(methods, 1)]
+        blog.write(case / f"{judge}.reply.txt", json.dumps(verdicts))
     backtest.main(["count", str(case)])
-    assert "| text | 5 | 5 | 0 | 0 | 0 |\n| titles | 5 | 0 |" in capsys.readouterr().out
+    assert "| ours | 5 | 5 | 0 | 0 | 0 |\n| titles | 5 | 0 | 0 | 5 | 0 |" in capsys.readouterr().out
 
-    blog.write(case / "judge.reply.txt", json.dumps(verdicts[1:]))
+    blog.write(case / "editor.reply.txt", json.dumps(verdicts[1:]))
     with pytest.raises(SystemExit, match="one verdict for each"):
         backtest.main(["count", str(case)])
-
-
-def test_only_the_stand_in_for_the_author_knows_the_future(blog, case):
-    reply = {"topics": [{"title": title} for title in NEW_TITLES], "questions": ["How are the leeks?"]}
-    blog.write(case / "run-01.reply.txt", json.dumps(reply))
-    backtest.main(["ask", str(case), "--runs", "2"])
-    assert all(words in asked(case, "author-01") for words in ("LATER", "How are the leeks?"))
-    blog.write(case / "author-01.reply.txt", json.dumps({"answers": ["I dug them up."]}))
-    backtest.main(["ask", str(case), "--runs", "2"])
-    assert ("I dug them up." in asked(case, "run-02"), "LATER" in asked(case, "run-02")) == (True, False)
 
 
 @pytest.mark.slow
