@@ -49,7 +49,6 @@ def main(argv: list[str] | None = None, *, checkout: Path | None = None) -> int:
 
 def _run(words: list[str], checkout: Path | None) -> int:
     # Imported here, so that a missing library gets a message too.
-    from blog_topics.main import run_menu
     from blog_topics.terminal.commands import add_commands, run_command
     from blog_topics.terminal.console import Terminal
 
@@ -75,6 +74,8 @@ def _run(words: list[str], checkout: Path | None) -> int:
     workspace.sweep()
     assistant = Assistant(workspace)
     if given.command is None:
+        from blog_topics.main import run_menu
+
         run_menu(
             assistant, terminal, ask_before_creating=not (given.workspace or checkout), debug=given.debug
         )

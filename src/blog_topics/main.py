@@ -1,31 +1,38 @@
 """The numbered menu. Start reading here.
 
-Every entry is a function that is given two things. The `assistant` does the work, with the help of `tools`
-(the blogger's lists) and its `memory` (preferences and history). The `terminal` asks and shows.
+Every entry is a function that is given two things. The `assistant` does the work (see assistant.py), with the
+help of `tools`, which read and write the blogger's lists, and of its `memory`. The `terminal` asks and shows.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
-from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, as_problem
-from blog_topics.models import TOPICS_PER_RUN, Outcome, marks_in, newest_first
+from blog_topics.models import TOPICS_PER_RUN, Outcome, Way, marks_in, newest_first
 from blog_topics.store.memory_file import LIST_PREFERENCES, TEXT_PREFERENCES, as_text
 from blog_topics.store.preferences import split_items
-from blog_topics.terminal import commands, display, explain, my_blog, setup, topics, window
-from blog_topics.terminal.console import BACK, Terminal
-from blog_topics.terminal.topics import Wish
+from blog_topics.terminal import (
+    commands,
+    consent,
+    display,
+    explain,
+    importing,
+    my_blog,
+    notes,
+    setup,
+    topics,
+    window,
+)
+from blog_topics.terminal.console import Terminal, is_back, key_in
 from blog_topics.text.messages import say, section
-from blog_topics.text.plain import plain_width
-from blog_topics.text.words import key_of
 from blog_topics.topics.cards import labelled, preference_name
 
 Action = Callable[[Assistant, Terminal], object]
 
-POSTS_ON_A_PAGE = 20
-RUNS_ON_A_PAGE = 5
-NOTES_SHOWN = 5
+RUNS_ON_A_PAGE = 4
 
 
 def menu() -> dict[str, tuple[str, Action]]:
@@ -39,17 +46,10 @@ def menu() -> dict[str, tuple[str, Action]]:
         "3": (say("menu.preferences"), edit_preferences),
         "4": (say("menu.published"), show_published),
         "5": (say("menu.check"), check_title),
-        "6": (say("menu.mark"), show_history),
-        "7": (say("menu.publish"), topics.to_write),
-        "8": (say("menu.ideas"), show_ideas),
-        "9": (say("menu.chat"), commands.chat),
-        "10": (say("menu.import"), my_blog.show_link),
-        "11": (say("menu.setup"), change_the_way),
-        "12": (say("menu.doctor"), commands.doctor),
-        "13": (say("menu.web"), commands.web),
-        "14": (say("menu.clear"), commands.clear_memory),
-        "15": (say("menu.undo"), commands.undo),
-        "16": (say("menu.lately"), tell_what_is_new),
+        "6": (say("menu.blog"), my_blog.manage),
+        "7": (say("menu.to_write"), topics.to_write),
+        "8": (say("menu.notes"), notes.manage),
+        "9": (say("menu.more"), show_more),
     }
 
 
@@ -57,7 +57,7 @@ def run_menu(assistant: Assistant, terminal: Terminal, *, ask_before_creating: b
     def attempt(action: Action) -> None:
         """Whatever goes wrong in one step, the menu comes back."""
         try:
-            if action is not commands.doctor:
+            if action is not show_more:  # which has the check-up
                 setup.ask_to_mend_memory(assistant, terminal)
             action(assistant, terminal)
         except KeyboardInterrupt:
@@ -75,7 +75,6 @@ def run_menu(assistant: Assistant, terminal: Terminal, *, ask_before_creating: b
                 terminal.print(say("done.no_workspace"))
                 return
             attempt(lambda assistant, _: assistant.create_lists())
-        attempt(start)
         display.menu(terminal, menu())
         attempt(welcome)
         action = choose(terminal, say("menu.prompt"))
@@ -89,79 +88,63 @@ def run_menu(assistant: Assistant, terminal: Terminal, *, ask_before_creating: b
 def choose(terminal: Terminal, question: str) -> Action | None:
     """The function of the number that is typed, or None to quit."""
     entries = menu()
-    while True:
-        answer = plain_width(terminal.ask(question)).rstrip(".。")
-        if answer in entries:
-            _, action = entries[answer]
-            return action
-        if answer.lower() in ("0", "q", "exit", "quit", "退出"):
+    while (answer := key_in(terminal.ask(question))) not in entries:
+        if answer and is_back(answer):
             return None
+        display.menu(terminal, entries)
         if answer not in ("", "?"):
             terminal.warn(say("menu.wrong_number"))
-        if answer:
-            display.menu(terminal, entries)
-            question = say("menu.prompt")
+        question = say("menu.prompt")
+    _, action = entries[answer]
+    return action
 
 
 # Choice 1
 
 
-def generate_topics(assistant: Assistant, terminal: Terminal, way: str | None = None) -> None:
+def generate_topics(assistant: Assistant, terminal: Terminal, way: Way | None = None) -> None:
+    importing.ask_at_first_need(assistant, terminal)
     direction = terminal.ask(say("ask.direction"))
-    outcome = get_topics(assistant, terminal, Wish(direction, way))
-    if outcome:
-        display.outcome(terminal, outcome)
+    if direction and is_back(direction):
+        return
+    way = way or setup.usual_way(assistant, terminal)
+    if way != "offline":
+        notes.ask_opening(assistant, terminal)
+    if outcome := get_topics(assistant, terminal, way, direction):
         go_on_from(assistant, terminal, outcome)
 
 
-def get_topics(assistant: Assistant, terminal: Terminal, wish: Wish) -> Outcome | None:
-    """One run, which goes on in assistant.py. None if the blogger turns back."""
-    way = wish.way or setup.usual_way(assistant, terminal)
-    if way is None:
-        return None
-    is_first_run = terminal.can_ask and not assistant.memory.history()
-    if is_first_run and assistant.blog_state() == "empty":
-        terminal.print(say("ask.new_blog"), "bold")
-        topics.ask_questions(assistant, terminal, assistant.questions())
-    if way == "window":
-        return window.get_topics(assistant, terminal, wish.direction, **wish.options)
+def get_topics(
+    assistant: Assistant, terminal: Terminal, way: Way, direction: str, **options: Any
+) -> Outcome | None:
+    """One run, which `assistant.generate` drafts, checks and saves. None if the blogger turns back."""
     if way == "offline":
-        return assistant.generate(wish.direction, offline=True, **wish.options)
-    return get_topics_from_the_model(assistant, terminal, wish)
-
-
-def get_topics_from_the_model(assistant: Assistant, terminal: Terminal, wish: Wish) -> Outcome | None:
+        return assistant.generate(direction, offline=True, **options)
+    if way == "window":
+        return window.get_topics(assistant, terminal, direction, **options)
+    consent.ask_before_run(assistant, terminal, way, direction, **options)
     try:
-        return assistant.generate(wish.direction, **wish.options)
+        return assistant.generate(direction, **options)
     except Problem as problem:
         # A provider that refuses a request may well accept a smaller one.
-        if problem.code == "content_filter":
-            terminal.error(str(problem))
-            if terminal.confirm(say("ask.without_notes")):
-                count = wish.options.get("count", TOPICS_PER_RUN)
-                return assistant.generate(wish.direction, share_notes=False, count=count)
-        elif problem.code == "prompt_too_long" and terminal.can_ask:
-            terminal.error(str(problem))
-            if terminal.confirm(say("ask.short")):
-                return assistant.generate(wish.direction, short=True, **wish.options)
+        if problem.code == "prompt_too_long":
+            question, options = say("ask.short"), options | {"short": True}
+        elif problem.code == "content_filter":
+            count = options.get("count", TOPICS_PER_RUN)
+            question, options = say("ask.without_notes"), {"share_notes": False, "count": count}
         else:
             raise
-    return None
+        terminal.error(str(problem))
+    is_agreed = terminal.can_ask and terminal.confirm(question)
+    return assistant.generate(direction, **options) if is_agreed else None
 
 
 def go_on_from(assistant: Assistant, terminal: Terminal, outcome: Outcome) -> None:
-    """Adopt, reject, answer, or ask for other topics, until the blogger presses Enter."""
-    wish = topics.follow_up(assistant, terminal, outcome)
-    while wish:
-        try:
-            unused = assistant.more(outcome.run, wish.options["count"]) if wish.unused_first else None
-            following = unused or get_topics(assistant, terminal, wish)
-            if following:
-                outcome = following
-                display.outcome(terminal, outcome)
-        except Problem as problem:
-            terminal.error(explain(problem))
-        wish = topics.follow_up(assistant, terminal, outcome)
+    """Show a run and take its keys. Some of those ask for another run, which is then shown in its place."""
+    while following := topics.follow_up(
+        assistant, terminal, outcome, partial(get_topics, assistant, terminal)
+    ):
+        outcome = following
 
 
 # The other choices, in the menu's order
@@ -170,124 +153,100 @@ def go_on_from(assistant: Assistant, terminal: Terminal, outcome: Outcome) -> No
 def show_history(assistant: Assistant, terminal: Terminal) -> None:
     runs = assistant.memory.history()
     display.runs(terminal, runs[-RUNS_ON_A_PAGE:], marks_in(runs))
-    earlier = runs[:-RUNS_ON_A_PAGE]
-    numbered = {str(run.id): run for run in runs}
+    earlier, numbered = runs[:-RUNS_ON_A_PAGE], {str(run.id): run for run in runs}
     while runs:
         if earlier:
             terminal.notice(say("list.earlier_runs", count=len(earlier)))
-        answer = plain_width(terminal.ask(say("ask.which_run", latest=runs[-1].id))).lstrip("#")
-        if answer in BACK:
+        answer = key_in(terminal.ask(say("ask.which_run", latest=runs[-1].id))).lstrip("#")
+        if is_back(answer):
             return
         if answer in numbered:
-            go_on_from(assistant, terminal, topics.show_run(assistant, terminal, numbered[answer]))
-            if not terminal.can_ask:
-                topics.ask_to_mark(assistant, terminal, "rejected", numbered[answer].id)
+            go_on_from(assistant, terminal, numbered[answer].outcome)
             return
-        if answer.lower() == "n":
-            display.runs(terminal, earlier[-RUNS_ON_A_PAGE:] or runs[:1], marks_in(runs))
+        if answer == "n" and earlier:
+            display.runs(terminal, earlier[-RUNS_ON_A_PAGE:], marks_in(runs))
             earlier = earlier[:-RUNS_ON_A_PAGE]
         else:
             terminal.warn(say("menu.wrong_number"))
 
 
 def edit_preferences(assistant: Assistant, terminal: Terminal) -> None:
-    memory = assistant.memory
     while True:
-        saved = memory.preferences()
+        saved = assistant.memory.preferences()
         keys = list(dict.fromkeys([*TEXT_PREFERENCES, *LIST_PREFERENCES, *saved]))
-        for number, name in enumerate(keys, 1):
-            shown = as_text(saved.get(name, say("label.not_set")))
-            terminal.print(f"{number}. {labelled(preference_name(name), shown)}")
-        for complaint in memory.complaints():
+        shown = [
+            labelled(preference_name(key), as_text(saved.get(key, say("label.not_set")))) for key in keys
+        ]
+        display.numbered(terminal, shown)
+        for complaint in assistant.memory.complaints():
             terminal.warn(complaint)
-        key = terminal.pick(say("ask.which_preference"), keys)
-        if key is None:
+        if (key := terminal.pick(say("ask.which_preference"), keys)) is None:
             return
         if example := section("example").get(key):
             terminal.notice(example)
-        if answer := terminal.ask(say("ask.preference_value", key=preference_name(key))):
+        if not is_back(answer := terminal.ask(say("ask.preference_value", key=preference_name(key)))):
             value = split_items(answer) if key in LIST_PREFERENCES else answer
-            try:
-                memory.update_preferences({key: None if answer == "-" else value})
-            except Problem as problem:
-                terminal.error(str(problem))
+            with terminal.showing_problems():
+                saved = assistant.memory.update_preferences({key: None if key_in(answer) == "-" else value})
+                if key == "avoid":
+                    display.avoided(terminal, saved)
 
 
 def show_published(assistant: Assistant, terminal: Terminal) -> None:
-    # With a linked folder, the assistant joins its posts to those of the list.
-    is_linked = assistant.memory.link() is not None
-    posts = assistant.published() if is_linked else tools.read_published_topics(assistant.workspace)
-    if not posts:
-        terminal.notice(say("notice.nothing_published"))
+    importing.ask_at_first_need(assistant, terminal)
+    if not (posts := assistant.published()):
         return
     terminal.print(say("list.published", count=len(posts)), "bold")
-    waiting = newest_first(posts)
-    while True:
-        display.posts(terminal, waiting[:POSTS_ON_A_PAGE])
-        waiting = waiting[POSTS_ON_A_PAGE:]
-        answer = terminal.ask(say("ask.next_page", count=len(waiting)) if waiting else say("ask.search"))
-        if answer in BACK:
-            return
-        if answer.lower() != "n" or not waiting:
-            waiting = newest_first(assistant.published(answer, in_text=True))
-            terminal.print(say("list.found", count=len(waiting), search=answer), "bold")
+    pages = display.Pages(terminal, map(display.post_line, newest_first(posts)))
+    pages.show()
+    for keys in terminal.answers(say("ask.search")):
+        if keys.alone != "n":
+            posts = newest_first(assistant.published(keys.typed, in_text=True))
+            terminal.print(say("list.found", count=len(posts), search=keys.typed), "bold")
+            pages = display.Pages(terminal, map(display.post_line, posts))
+        pages.show()
 
 
 def check_title(assistant: Assistant, terminal: Terminal) -> None:
-    if answer := terminal.ask(say("ask.check")):
+    importing.ask_at_first_need(assistant, terminal)
+    if not is_back(answer := terminal.ask(say("ask.check"))):
         commands.check(assistant, terminal, [line for line in answer.splitlines() if line.strip()])
 
 
-def show_ideas(assistant: Assistant, terminal: Terminal) -> None:
-    ideas = assistant.ideas()
-    leads = [lead for lead in assistant.leads() if lead.kind != "idea"]
-    display.ideas(terminal, ideas, assistant.memory.history(), numbered=True)
-    if leads:
-        display.leads(terminal, {str(number): lead for number, lead in enumerate(leads, len(ideas) + 1)})
-    ids = dict(enumerate([key_of(idea.text) for idea in ideas] + [lead.key for lead in leads], 1))
-    while terminal.can_ask and (answer := terminal.ask(say("ask.jot"))) not in BACK:
-        letter, numbers, rest = topics.read_keys(answer)
-        if rest or not numbers:
-            for line in filter(str.strip, answer.splitlines()):
-                commands.add_idea(assistant, terminal, [line])
-        elif letter == "x" and all(number in ids for number in numbers):
-            commands.dismiss(assistant, terminal, [ids[number] for number in numbers])
-        else:
-            terminal.warn(say("next.dismiss"))
+def show_more(assistant: Assistant, terminal: Terminal) -> None:
+    entries: dict[str, Action] = {
+        say("menu.web"): commands.web,
+        say("menu.way"): change_the_way,
+        say("menu.chat"): commands.chat,
+        say("menu.doctor"): commands.doctor,
+        say("menu.clear"): commands.clear_memory,
+        say("menu.undo"): commands.undo,
+    }
+    display.numbered(terminal, entries)
+    if action := terminal.pick(say("ask.number"), list(entries.values())):
+        if action is not commands.doctor:
+            setup.ask_to_mend_memory(assistant, terminal)
+        action(assistant, terminal)
 
 
 def change_the_way(assistant: Assistant, terminal: Terminal) -> None:
-    if not terminal.can_ask:
-        setup.connect_a_model(assistant, terminal)
-    elif (way := setup.choose_a_way(assistant, terminal)) in ("window", "offline"):
+    way = setup.choose_a_way(assistant, terminal)
+    if way and way != assistant.way():  # a model that is connected stays the usual way
+        terminal.notice(say("way.this_once"))
         generate_topics(assistant, terminal, way)
 
 
-def tell_what_is_new(assistant: Assistant, terminal: Terminal) -> None:
-    display.lately(terminal, tools.read_lately(assistant.workspace)[-NOTES_SHOWN:])
-    if topics.ask_questions(assistant, terminal, [*assistant.questions(), None]):
-        terminal.print(say("next.generate"), "cyan")
-
-
-# Before the first choice
-
-
-def start(assistant: Assistant, terminal: Terminal) -> None:
-    is_first_start = assistant.memory.create_if_missing()
-    if is_first_start and terminal.can_ask and assistant.blog_state() != "own":
-        my_blog.ask_where_it_is(assistant, terminal)
-    topics.ask_about_look_alikes(assistant, terminal)
+# Under the menu, when it opens
 
 
 def welcome(assistant: Assistant, terminal: Terminal) -> None:
-    if assistant.blog_state() == "sample":
-        terminal.print(say("welcome.sample"), "cyan")
-    elif terminal.can_ask and not assistant.memory.history():
+    assistant.memory.create_if_missing()
+    topics.ask_about_look_alikes(assistant, terminal)
+    if not assistant.memory.history():
         terminal.print(say("next.generate"), "cyan")
+    elif assistant.blog_state() == "sample":
+        terminal.print(say("welcome.sample"), "cyan")
     if waiting := assistant.queue():
         terminal.print(say("welcome.queue", count=len(waiting), title=waiting[0].title), "cyan")
-    if terminal.can_ask and assistant.memory.history():
-        if posts := assistant.posts_since_last_run():
-            terminal.print(say("welcome.posts", count=len(posts), title=posts[0].title), "cyan")
-        if questions := assistant.questions():
-            terminal.print(say("welcome.question", question=questions[0]), "cyan")
+    if terminal.can_ask and (posts := assistant.posts_since_last_run()):
+        terminal.print(say("welcome.posts", count=len(posts), title=posts[0].title), "cyan")

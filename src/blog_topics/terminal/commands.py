@@ -11,14 +11,13 @@ from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem, install_command
 from blog_topics.lists.published import titles_to_check
 from blog_topics.models import TOPICS_PER_RUN, Json, Outcome, marks_in
-from blog_topics.privacy import describe
-from blog_topics.terminal import consent, display, my_blog, setup, topics
+from blog_topics.terminal import consent, display, importing, my_blog, notes, setup, topics
 from blog_topics.terminal.console import Terminal
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode
 from blog_topics.text.messages import say, section, with_commas
 from blog_topics.topics import cards
-from blog_topics.workspace import read_file, typed_path
+from blog_topics.workspace import IDEAS, LATELY, read_file, typed_path
 
 FAILED, TOO_FEW_TOPICS = 1, 3
 
@@ -98,49 +97,66 @@ def _read(terminal: Terminal, typed: str, encoding: str | None = None) -> str:
 # Getting topics
 
 RUN = option("--run", type=int, metavar="ID", help="run")
-ORDER = (
+RUN_OPTIONS = (
     option("words", nargs="*", metavar="DIRECTION"),
     option("--count", type=int, default=TOPICS_PER_RUN, metavar="K", help="count"),
     option("--like", type=int, metavar="N", help="like"),
+    option("--wish", default="", metavar="TEXT", help="wish"),
     RUN,
     flag("short"),
     option("--no-notes", action="store_false", dest="share_notes", help="no-notes"),
 )
 
 
-@command("generate", *ORDER, flag("offline"))
-def generate(assistant: Assistant, terminal: Terminal, words: list[str], **order: Any) -> Result:
-    if order["run"] is not None and order["like"] is None:
-        raise _misuse("generate", say("help.run_needs", flag="--like"))
-    direction, share_notes, offline = " ".join(words), order.pop("share_notes"), order.pop("offline")
-    if terminal.can_ask and share_notes and not offline:
-        consent.ask(assistant, terminal, assistant.consent_question("model", direction, **order))
-    return _show(terminal, assistant.generate(direction, offline=offline, share_notes=share_notes, **order))
-
-
-@command("prompt", *ORDER, option("--brief", type=int, metavar="N", help="brief_prompt"))
-def prompt(
-    assistant: Assistant, terminal: Terminal, words: list[str], brief: int | None, **order: Any
+@command("generate", *RUN_OPTIONS, flag("offline"))
+def generate(
+    assistant: Assistant,
+    terminal: Terminal,
+    words: list[str],
+    share_notes: bool,
+    offline: bool,
+    **options: Any,
 ) -> Result:
-    if brief is None and order["run"] is not None and order["like"] is None:
-        raise _misuse("prompt", say("help.run_needs", flag="--like / --brief"))
-    if brief is not None and (words or order["like"] is not None or not order["share_notes"]):
-        raise _misuse("prompt", say("help.brief_alone"))
-    direction, share_notes = " ".join(words), order.pop("share_notes")
+    _check_like("generate", options)
+    direction = " ".join(words)
+    if share_notes and not offline:
+        consent.ask_before_run(assistant, terminal, "model", direction, **options)
+    return _show(terminal, assistant.generate(direction, offline=offline, share_notes=share_notes, **options))
+
+
+@command("prompt", *RUN_OPTIONS, option("--brief", type=int, metavar="N", help="brief_prompt"))
+def prompt(
+    assistant: Assistant,
+    terminal: Terminal,
+    words: list[str],
+    share_notes: bool,
+    brief: int | None,
+    **options: Any,
+) -> Result:
+    direction = " ".join(words)
     if brief is None:
-        if terminal.can_ask and share_notes:
-            consent.ask(assistant, terminal, assistant.consent_question("window", direction, **order))
-        text = assistant.prompt(direction, share_notes=share_notes, **order)
+        _check_like("prompt", options)
+        if share_notes:
+            consent.ask_before_run(assistant, terminal, "window", direction, **options)
+        text = assistant.prompt(direction, share_notes=share_notes, **options)
+    elif words or options["like"] is not None or options["wish"] or not share_notes:
+        raise _misuse("prompt", say("help.brief_alone"))
     else:
-        if terminal.can_ask:
-            consent.ask(assistant, terminal, assistant.brief_consent_question("window", brief, order["run"]))
-        text = assistant.brief_prompt(brief, order["run"])
+        consent.ask_before_brief(assistant, terminal, "window", brief, options["run"])
+        text = assistant.brief_prompt(brief, options["run"])
     if read := assistant.posts_in_prompt():
         terminal.notice(cards.describe_read(read))
     if not terminal.prints_json:
         print(text)
         terminal.notice(say("window.then_answer"))
     return Result({"prompt": text, "read": read})
+
+
+def _check_like(name: str, options: Json) -> None:
+    if options["like"] is None and (options["run"] is not None or options["wish"]):
+        raise _misuse(
+            name, say("help.goes_with", flag="--wish" if options["wish"] else "--run", other="--like")
+        )
 
 
 @command("answer", option("--file", default="-", metavar="F", help="answer_file"))
@@ -179,10 +195,7 @@ def check(
     in_the_file = titles_to_check(_read(terminal, file), complain) if file else []
     verdicts = assistant.check(titles + in_the_file, offline=offline)
     for verdict in verdicts:
-        terminal.print(verdict.title, "bold")
-        terminal.print(cards.describe_verdict(verdict), "yellow" if verdict.repeat else "green", indent=2)
-        for passage in verdict.passages:
-            terminal.print(f"- {cards.describe_passage(passage)}", indent=2)
+        display.verdict(terminal, verdict)
     return Result([verdict.to_json() for verdict in verdicts])
 
 
@@ -208,13 +221,17 @@ def unmark(assistant: Assistant, terminal: Terminal, numbers: list[int], run: in
 
 @command("queue")
 def queue(assistant: Assistant, terminal: Terminal) -> Result:
-    return Result([asdict(topic) for topic in topics.show_queue(assistant, terminal)])
+    topics.ask_about_look_alikes(assistant, terminal)
+    waiting = assistant.queue()
+    terminal.print(say("list.queue" if waiting else "list.queue_empty", count=len(waiting)), "bold")
+    display.rows(terminal, display.with_numbers(map(topics.describe_queued, waiting)))
+    return Result([asdict(topic) for topic in waiting])
 
 
 @command("brief", option("number", type=int, metavar="N"), RUN, flag("develop"))
 def brief(assistant: Assistant, terminal: Terminal, number: int, run: int | None, develop: bool) -> Result:
-    if develop and terminal.can_ask:
-        consent.ask(assistant, terminal, assistant.brief_consent_question("model", number, run))
+    if develop:
+        consent.ask_before_brief(assistant, terminal, "model", number, run)
     output = assistant.brief(number, run, develop=develop)
     terminal.print(say("done.brief", file=output), "green")
     return Result({"output": output})
@@ -230,9 +247,11 @@ def brief(assistant: Assistant, terminal: Terminal, number: int, run: int | None
 )
 def publish(assistant: Assistant, terminal: Terminal, words: list[str], text: str, **which: Any) -> Result:
     if which["run"] is not None and which["topic"] is None:
-        raise _misuse("publish", say("help.run_needs", flag="--topic"))
-    article = _read(terminal, text) if text else None
-    return Result({"added": int(topics.publish(assistant, terminal, " ".join(words), article, **which))})
+        raise _misuse("publish", say("help.goes_with", flag="--run", other="--topic"))
+    title = " ".join(words)
+    added = assistant.publish(title, text=_read(terminal, text) if text else None, **which)
+    terminal.print(say("done.published" if added else "done.already_published", title=title), "green")
+    return Result({"added": int(added)})
 
 
 # Lists
@@ -242,13 +261,14 @@ TEXT = option("words", nargs="+", metavar="TEXT")
 
 @command("history", option("--run", type=int, metavar="ID", help="whole_run"))
 def history(assistant: Assistant, terminal: Terminal, run: int | None) -> Result:
-    memory = assistant.memory
+    runs = assistant.memory.history()
+    marks = marks_in(runs)
     if run is None:
-        runs = memory.history()
-        display.runs(terminal, runs, marks_in(runs))
+        display.runs(terminal, runs, marks)
     else:
-        runs = [memory.run(run)]
-        topics.show_run(assistant, terminal, runs[0])
+        runs = [assistant.memory.run(run)]
+        display.run_heading(terminal, runs[0])
+        display.outcome(terminal, runs[0].outcome, display.marks_of(runs[0], marks))
     whole = [each for each in runs if each.cards and terminal.prints_json]
     more = {each.id: {"cards": [topic.to_json() for topic in each.outcome.topics]} for each in whole}
     return Result([each.to_json() | more.get(each.id, {}) for each in runs])
@@ -258,7 +278,7 @@ def history(assistant: Assistant, terminal: Terminal, run: int | None) -> Result
 def published(assistant: Assistant, terminal: Terminal, words: list[str], text: bool) -> Result:
     search = " ".join(words)
     posts = assistant.published(search, in_text=text)
-    display.posts(terminal, posts)
+    terminal.print("\n".join(map(display.post_line, posts)))
     terminal.print(say("list.found" if search else "list.published", count=len(posts), search=search), "dim")
     return Result([post.to_json() for post in posts])
 
@@ -266,38 +286,35 @@ def published(assistant: Assistant, terminal: Terminal, words: list[str], text: 
 @command("ideas")
 def ideas(assistant: Assistant, terminal: Terminal) -> Result:
     listed = assistant.ideas()
-    display.ideas(terminal, listed, assistant.memory.history())
+    display.rows(terminal, (f"- {notes.describe_idea(idea)}" for idea in listed))
+    terminal.print(say("list.ideas", count=len(listed), file=IDEAS), "dim")
     return Result([idea.to_json() for idea in listed])
 
 
 @command("ideas add", TEXT)
 def add_idea(assistant: Assistant, terminal: Terminal, words: list[str]) -> Result:
-    result = assistant.add_idea(" ".join(words))
-    is_known = result.written_as or result.noted_as
-    terminal.print(cards.describe_idea(result), "yellow" if is_known else "green")
-    return Result({"added": result.added})
+    return Result({"added": notes.add_idea(assistant, terminal, " ".join(words)).added})
 
 
 @command("leads")
 def leads(assistant: Assistant, terminal: Terminal) -> Result:
     listed = assistant.leads()
-    display.leads(terminal, {lead.key: lead for lead in listed})
+    terminal.print(say("list.leads", count=len(listed)), "bold")
+    display.rows(terminal, (f"{lead.key}. {notes.describe_lead(lead)}" for lead in listed))
     return Result([lead.to_json() for lead in listed])
 
 
 @command("leads dismiss", option("ids", nargs="+", metavar="ID"))
 def dismiss(assistant: Assistant, terminal: Terminal, ids: list[str]) -> Result:
-    texts = assistant.dismiss(ids)
-    for text in texts:
-        terminal.print(say("done.dismissed", text=text), "green")
-    return Result({"dismissed": texts})
+    return Result({"dismissed": notes.dismiss(assistant, terminal, ids)})
 
 
 @command("lately")
 def lately(assistant: Assistant, terminal: Terminal) -> Result:
-    notes = tools.read_lately(assistant.workspace)
-    display.lately(terminal, notes)
-    return Result([note.to_json() for note in notes])
+    news = tools.read_lately(assistant.workspace)
+    display.rows(terminal, map(notes.describe_note, news))
+    terminal.print(say("list.lately" if news else "list.lately_empty", file=LATELY), "dim")
+    return Result([note.to_json() for note in news])
 
 
 @command("lately add", TEXT)
@@ -314,6 +331,7 @@ def add_lately(assistant: Assistant, terminal: Terminal, words: list[str]) -> Re
 def prefs(assistant: Assistant, terminal: Terminal) -> Result:
     saved = assistant.memory.preferences()
     terminal.print("\n".join(cards.describe_preferences(saved)) or say("list.no_preferences"))
+    display.avoided(terminal, saved)
     for complaint in assistant.memory.complaints():
         terminal.warn(complaint)
     return Result(saved)
@@ -365,12 +383,14 @@ ENCODING = option("--encoding", metavar="E", help="encoding")
 def link(assistant: Assistant, terminal: Terminal, path: str, share: str, yes: bool, **how: Any) -> Result:
     if path or yes or any(how.values()):
         assistant.link(path, how["encoding"], how["ignore"] or ())
-        my_blog.offer_to_drop_sample(assistant, terminal, yes=yes)
-    if share and (approved := assistant.share(text=share == "text")):
-        whom = with_commas(map(describe, assistant.recipients()))
-        terminal.notice(
-            "\n".join([say("consent.approved", whom=whom, count=len(approved)), *consent.titles(approved)])
-        )
+        if yes or terminal.can_ask:
+            assistant.drop_sample()
+        elif files := assistant.sample_files():
+            terminal.notice(say("list.sample_kept", files=with_commas(files)))
+    if share == "text":
+        consent.approve_all(assistant, terminal)
+    elif share:
+        assistant.share(text=False)
     return Result(my_blog.show_link(assistant, terminal).to_json())
 
 
@@ -395,10 +415,8 @@ def import_posts(
     if sources == ["-"]:
         found = assistant.preview_paste(_read(terminal, "-", how["encoding"]), titles_only=how["titles_only"])
     else:
-        found = my_blog.preview(assistant, terminal, sources, **how)
-    if fetch and found.links:
-        assistant.fetch_articles(found)
-    return Result(my_blog.import_posts(assistant, terminal, found, yes=yes))
+        found = importing.read(assistant, terminal, sources, **how)
+    return Result(importing.confirm_and_save(assistant, terminal, found, yes=yes, fetch=fetch))
 
 
 # Settings, and the other front ends. Each of those is loaded when it is chosen, so that the menu opens fast.
@@ -411,7 +429,9 @@ def set_up(assistant: Assistant, terminal: Terminal) -> Result:
 
 @command("doctor")
 def doctor(assistant: Assistant, terminal: Terminal) -> Result:
-    checks = setup.examine(assistant, terminal)
+    from blog_topics.terminal.doctor import examine
+
+    checks = examine(assistant, terminal)
     result: Json = {"ok": True, "checks": checks}
     if faults := [check["message"] for check in checks if not check["ok"]]:
         result |= {"ok": False, "error": {"code": "doctor", "message": " ".join(faults)}}

@@ -1,30 +1,55 @@
 """Reading from and writing to the terminal. Whatever passes through is shown as text, never as markup."""
 
+import re
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from rich.cells import chop_cells
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
+from blog_topics.errors import Problem, UsageProblem
 from blog_topics.reporter import Reporter
+from blog_topics.terminal import explain
 from blog_topics.terminal.keyboard import read_answer
 from blog_topics.text.messages import say
-from blog_topics.text.plain import is_chinese, outgoing, plain_width
+from blog_topics.text.plain import is_chinese, one_line, outgoing, plain_width
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-BACK = ("", "0")
-
-_FEWEST_ON_A_PAGE = 5
-_WORTH_A_BAR = 50
 _YES = ("y", "yes", "是", "是的", "好", "好的", "确定", "确认", "同意", "要")
+_BACK = ("", "0", "q", "exit", "quit", "退出", "返回")
+_SEPARATORS = " \u3000,，、.。;；:："
+_KEYS = re.compile(rf"(?is)([a-zａ-ｚ]?)\s*((?:\d{{1,6}}(?:[{_SEPARATORS}和]+|$|(?=[^\x00-\x7f])))*)(.*)")
 
 Item = TypeVar("Item")
+
+
+class Keys:
+    """An answer such as "n", "1 3" or "x 2 too basic", as its letter, its numbers and its words."""
+
+    def __init__(self, typed: str) -> None:
+        parts = _KEYS.fullmatch(typed)
+        assert parts  # each part may be empty
+        self.typed, self.letter, self.words = typed, key_in(parts[1]), parts[3].strip()
+        self.numbers = [int(digits) for digits in re.findall(r"\d+", parts[2])]
+        self.alone = "" if self.numbers or self.words else self.letter
+        # For a key that takes one number, as its words may begin with another.
+        self.after_first = re.sub(r"^\d+", "", parts[2] + parts[3]).strip().lstrip(_SEPARATORS)
+
+    def picks(self, *letters: str) -> bool:
+        """Whether it is one of these letters with numbers, and nothing else."""
+        return self.letter in letters and bool(self.numbers) and not self.words
+
+    def among(self, items: Sequence[Item]) -> list[Item]:
+        """The items that the numbers name, counting from 1."""
+        if wrong := [number for number in self.numbers if not 1 <= number <= len(items)]:
+            raise UsageProblem("no_such_number", number=wrong[0])
+        return [items[number - 1] for number in dict.fromkeys(self.numbers)]
 
 
 class Terminal(Reporter):
@@ -40,11 +65,24 @@ class Terminal(Reporter):
         self.can_ask = self._has_input and sys.stdin.isatty() and sys.stdout.isatty()
         self._spinner: Progress | None = None
         self._line_is_open = False
-        self._typed_ahead = ""
 
-    def print(self, text: str = "", style: str = "", indent: int = 0) -> None:
+    # Showing
+
+    def print(self, text: str = "", style: str = "", indent: int = 0, most_lines: int | None = None) -> int:
+        """At a terminal, text past `most_lines` is cut, so that a screen fits. Returns the lines printed."""
+        lines = [outgoing(text)]
+        if self.can_ask and (indent or most_lines):
+            width, flat = (
+                max(self._out.width - indent - 2, 20),
+                one_line(lines[0]) if "\n" in text else lines[0],
+            )
+            # Chinese breaks anywhere. Breaking it at its few spaces would leave the lines ragged.
+            lines = chop_cells(flat, width) if is_chinese(flat) else textwrap.wrap(flat, width)
+            if most_lines and len(lines) > most_lines:
+                lines[most_lines - 1 :] = [lines[most_lines - 1] + "…"]
         if not self._for_program:
-            self._print(self._out, text, style, indent)
+            self._print(self._out, "\n".join(" " * indent + line for line in lines), style)
+        return len(lines)
 
     def notice(self, text: str) -> None:
         self._print(self._out, text, "dim")
@@ -60,6 +98,16 @@ class Terminal(Reporter):
         self._stop_spinner()
         self._out.print(Text(outgoing(text)), end="", soft_wrap=True)
         self._line_is_open = True
+
+    @contextmanager
+    def showing_problems(self) -> Iterator[None]:
+        """For one answer on a screen that takes many: a slip, or Ctrl+C, ends only that answer."""
+        try:
+            yield
+        except Problem as problem:
+            self.warn(explain(problem))
+        except KeyboardInterrupt:
+            self.warn(say("done.cancelled"))
 
     @contextmanager
     def working(self, text: str) -> Iterator[None]:
@@ -80,31 +128,20 @@ class Terminal(Reporter):
             self._stop_spinner()
 
     def track(self, items: Sequence[Item], text: str) -> Iterator[Item]:
-        if not self._out.is_terminal or len(items) < _WORTH_A_BAR:
+        if not self._out.is_terminal or len(items) < 2:
             yield from super().track(items, text)
             return
+        from rich.markup import escape
         from rich.progress import track
 
         self._stop_spinner()
-        yield from track(items, text, console=self._out, transient=True)
+        yield from track(items, escape(outgoing(text)), console=self._out, transient=True)
 
-    def paged(self, items: Sequence[Item], lines_each: int) -> Iterator[Item]:
-        """At a terminal, a screenful at a time."""
-        on_a_page = max((self._out.height - 4) // lines_each, _FEWEST_ON_A_PAGE)
-        for place, item in enumerate(items):
-            if self.can_ask and place and place % on_a_page == 0:
-                answer = self.ask(say("ask.more", count=len(items) - place))
-                if answer.lower() != "n":
-                    self._typed_ahead = answer  # it was meant for the question that follows the list
-                    return
-            yield item
+    # Asking
 
     def ask(self, question: str, *, hidden: bool = False, expects_paste: bool = False) -> str:
         """One line, or at a terminal one paste of many. Raises EOFError at the end of input."""
         self._end_line()
-        if self._typed_ahead:
-            answer, self._typed_ahead = self._typed_ahead, ""
-            return answer
         if not self._has_input:
             raise EOFError
         if sys.stdin.isatty():
@@ -119,10 +156,20 @@ class Terminal(Reporter):
             raise EOFError
         return _tidy(_decode_line(line))
 
+    def ask_optional(self, question: str, *, expects_paste: bool = False) -> str:
+        """Empty if it is skipped. With nobody at a terminal, it is not asked."""
+        answer = self.ask(question, expects_paste=expects_paste) if self.can_ask else ""
+        return "" if is_back(answer) else answer
+
+    def answers(self, question: str, *, expects_paste: bool = False) -> Iterator[Keys]:
+        """Asks again and again, until the blogger goes back."""
+        while not is_back(answer := self.ask(question, expects_paste=expects_paste)):
+            yield Keys(answer)
+
     def pick(self, question: str, choices: Sequence[Item], default: int = 0) -> Item | None:
         """The choice whose number is typed, counting from 1. Enter is the `default`, and 0 is None."""
         numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
-        while (answer := plain_width(self.ask(question)) or str(default)) != "0":
+        while not is_back(answer := key_in(self.ask(question)) or str(default)):
             if answer in numbered:
                 return numbered[answer]
             self.warn(say("menu.wrong_number"))
@@ -132,18 +179,11 @@ class Terminal(Reporter):
         answer = self.ask(say("ask.yes_by_default" if by_default else "ask.yes_no", question=question))
         return is_yes(answer) or (by_default and not answer)
 
-    def _print(self, console: Console, text: str, style: str, indent: int = 0) -> None:
+    def _print(self, console: Console, text: str, style: str) -> None:
         self._end_line()
         if self._spinner:
             console = self._out  # only this one knows how to print above the spinner
-        if indent and console.is_terminal and is_chinese(text):
-            # Chinese breaks anywhere. Breaking it at its few spaces would leave the lines ragged.
-            for line in chop_cells(outgoing(text), max(console.width - indent, 10)):
-                console.print(Text(" " * indent + line, style), soft_wrap=True)
-        elif indent and console.is_terminal:
-            console.print(Padding(Text(outgoing(text), style), (0, 0, 0, indent), expand=False))
-        else:
-            console.print(Text(" " * indent + outgoing(text), style), soft_wrap=True)
+        console.print(Text(outgoing(text), style), soft_wrap=True)
 
     def _end_line(self) -> None:
         if self._line_is_open:
@@ -156,8 +196,17 @@ class Terminal(Reporter):
             self._spinner = None
 
 
+def key_in(answer: str) -> str:
+    """A short answer as it is compared, whichever keyboard typed it."""
+    return plain_width(answer).lower().rstrip(".。") or answer
+
+
 def is_yes(answer: str) -> bool:
-    return plain_width(answer).lower() in _YES
+    return key_in(answer) in _YES
+
+
+def is_back(answer: str) -> bool:
+    return key_in(answer) in _BACK
 
 
 def _tidy(line: str) -> str:

@@ -1,57 +1,105 @@
 """How each kind of result looks in the terminal."""
 
 from collections.abc import Iterable, Mapping
+from itertools import cycle
 
-from blog_topics import models
-from blog_topics.models import Mark, Outcome, Run, Topic
+from rich.cells import set_cell_size
+
+from blog_topics.models import Mark, Outcome, Post, Preferences, Run, Topic, Verdict
+from blog_topics.store import preferences
 from blog_topics.terminal.console import Terminal
 from blog_topics.text.messages import say
 from blog_topics.topics import cards
-from blog_topics.workspace import IDEAS, LATELY
+
+# These keep each screen within a window of 32 lines by 80 columns.
+_LINES_OF_A_TOPIC = 4
+_ROWS_ON_A_PAGE = 20
+_KEYS_IN_A_LINE, _KEY_CELLS = 3, 26
+
+
+class Pages:
+    """A long list. Each `show` prints its next page, and the first again after the last."""
+
+    def __init__(self, terminal: Terminal, listed: Iterable[str], size: int = _ROWS_ON_A_PAGE) -> None:
+        self._terminal, self.rows, self._size = terminal, list(listed), size
+        self._starts, self._start = cycle(range(0, len(self.rows) or 1, size)), 0
+
+    def show(self, *, again: bool = False) -> None:
+        self._start = self._start if again else next(self._starts)
+        end, count = min(self._start + self._size, len(self.rows)), len(self.rows)
+        rows(self._terminal, self.rows[self._start : end])
+        if count > self._size:
+            self._terminal.print(say("list.page", first=self._start + 1, last=end, count=count), "cyan")
 
 
 def menu(terminal: Terminal, entries: Mapping[str, tuple[str, object]]) -> None:
-    headings = {"5": say("menu.group_writing"), "10": say("menu.group_settings")}
     terminal.print(f"\n{say('menu.title')}\n", "bold")
     for number, (label, _) in entries.items():
-        if number in headings:
-            terminal.print(f"── {headings[number]}", "dim")
         terminal.print(f"{number}. {label}")
     terminal.print(f"0. {say('menu.quit')}\n")
 
 
-def numbered(terminal: Terminal, lines: Iterable[str], first: int = 1, style: str = "") -> None:
-    for number, line in enumerate(lines, first):
-        terminal.print(f"{number}. {line}", style)
+def rows(terminal: Terminal, listed: Iterable[str]) -> None:
+    """The further lines of a row are its details."""
+    for first, *details in (row.split("\n") for row in listed):
+        terminal.print(first)
+        for line in details:
+            terminal.print(line, "dim", indent=4)
 
 
-def keys(terminal: Terminal, names: list[str]) -> None:
-    terminal.print(say("key.heading"), "bold")
-    for name in names:
-        terminal.print(say(f"key.{name}"), indent=2)
+def with_numbers(lines: Iterable[str]) -> list[str]:
+    return [f"{number}. {line}" for number, line in enumerate(lines, 1)]
 
 
-def outcome(terminal: Terminal, result: Outcome, marks: dict[str, str] | None = None) -> None:
-    """`marks` says what has become of some of the titles since."""
-    terminal.print()
-    for note in result.notes:
-        terminal.print(note, "cyan")
+def numbered(terminal: Terminal, lines: Iterable[str]) -> None:
+    for line in with_numbers(lines):
+        terminal.print(line)
+
+
+def keys(terminal: Terminal, names: Iterable[str]) -> None:
+    """What can be typed next, in columns."""
+    cells = [set_cell_size(say(f"key.{name}"), _KEY_CELLS) for name in names]
+    for start in range(0, len(cells), _KEYS_IN_A_LINE):
+        terminal.print("".join(cells[start : start + _KEYS_IN_A_LINE]).rstrip(), "cyan")
+
+
+# A run
+
+
+def summary(terminal: Terminal, result: Outcome, marks: Mapping[str, str]) -> None:
+    """On one screen, for the menu, where a key opens each card. `marks` are those of `marks_of`."""
+    terminal.print("\n" + "\n".join(result.notes), "dim")
+    for number, topic in enumerate(result.topics, 1):
+        if topic is cards.first_prompt(result.topics):
+            terminal.print(say("card.prompts_follow"), "cyan", most_lines=1)
+        title = f"{number}. {topic.title}{marks.get(topic.title, '')}"
+        room = _LINES_OF_A_TOPIC - terminal.print(title, "bold", most_lines=2)
+        nearest = cards.labelled(say("card.nearest"), topic.nearest) if topic.nearest else ""
+        facts = " · ".join(filter(None, (nearest, cards.describe_reads(topic))))
+        if reason := topic.angle if topic.kind == "prompt" else topic.why or topic.angle:
+            terminal.print(reason, indent=3, most_lines=room - bool(facts))
+        if facts:
+            terminal.print(facts, "dim", indent=3, most_lines=1)
+    if result.read:
+        terminal.print(cards.describe_read(result.read), "dim", most_lines=2)
+    if result.questions:
+        terminal.print(cards.labelled(say("list.questions"), result.questions[0]), most_lines=1)
+    _saved(terminal, result)
+
+
+def outcome(terminal: Terminal, result: Outcome, marks: Mapping[str, str] | None = None) -> None:
+    """With whole cards."""
+    terminal.print("\n" + "\n".join(result.notes), "cyan")
     for number, topic in enumerate(result.topics, 1):
         if topic is cards.first_prompt(result.topics):
             terminal.print(f"\n── {say('card.prompts_follow')}", "cyan")
         card(terminal, number, topic, (marks or {}).get(topic.title, ""))
-    if result.dropped:
-        terminal.print(f"\n{say('report.dropped')}", "bold")
-    for number, dropped in enumerate(result.dropped, 1):
-        terminal.print(f"({number}) {cards.labelled(dropped.title, cards.why_dropped(dropped))}", "dim")
+    evidence(terminal, result)
     if result.questions:
         terminal.print(f"\n{say('list.questions')}", "bold")
         terminal.print("\n".join(f"- {question}" for question in result.questions))
     terminal.print()
-    if result.output:
-        terminal.print(say("done.saved", file=result.output), "green")
-    for error in result.save_errors:
-        terminal.error(error)
+    _saved(terminal, result)
 
 
 def card(terminal: Terminal, number: int, topic: Topic, mark: str = "") -> None:
@@ -64,6 +112,23 @@ def card(terminal: Terminal, number: int, topic: Topic, mark: str = "") -> None:
         terminal.print(f"- {point}", indent=3)
 
 
+def evidence(terminal: Terminal, result: Outcome) -> None:
+    """The posts that were read, and the candidates that were dropped."""
+    if result.read:
+        terminal.print(f"\n{cards.describe_read(result.read)}", "dim")
+    if result.dropped:
+        terminal.print(f"\n{say('report.dropped')}", "bold")
+    for number, dropped in enumerate(result.dropped, 1):
+        terminal.print(f"({number}) {cards.labelled(dropped.title, cards.why_dropped(dropped))}", "dim")
+
+
+def _saved(terminal: Terminal, result: Outcome) -> None:
+    if result.output:
+        terminal.print(say("done.saved", file=result.output), "green")
+    for error in result.save_errors:
+        terminal.error(error)
+
+
 def run_heading(terminal: Terminal, run: Run) -> None:
     terminal.print(f"#{run.id}  {run.date or ''}  {run.direction or say('report.no_direction')}", "bold")
 
@@ -73,56 +138,48 @@ def runs(terminal: Terminal, history: list[Run], marks: dict[str, Mark]) -> None
         terminal.print(say("list.no_runs"))
     for run in history:
         run_heading(terminal, run)
-        # A hand edit may adopt a title that the run never suggested.
-        for number, title in enumerate(run.topics + [t for t in run.adopted if t not in run.topics], 1):
+        for number, (title, mark) in enumerate(marks_of(run, marks).items(), 1):
             style = {"adopted": "green", "rejected": "dim"}.get(marks.get(title, ""), "")
-            terminal.print(f"{number}. {title}{describe_mark(title, marks, run)}", style, indent=2)
+            terminal.print(f"{number}. {title}{mark}", style, indent=2)
         if run.output:
             terminal.print(run.output, "dim", indent=2)
 
 
-def describe_mark(title: str, marks: dict[str, Mark], run: Run | None = None) -> str:
-    if run and title in run.published:
-        return f"  [{say('list.published_as', title=run.published[title])}]"
-    if title not in marks:
-        return ""
-    label = say(f"label.{marks[title]}")
-    return f"  [{cards.labelled(label, run.reasons[title]) if run and title in run.reasons else label}]"
+def marks_of(run: Run, marks: dict[str, Mark]) -> dict[str, str]:
+    """What has become of each topic of a run, and of each title of the blogger's own that it has adopted."""
+
+    def describe(title: str) -> str:
+        if title in run.published:
+            return f"  [{say('list.published_as', title=run.published[title])}]"
+        if title not in marks:
+            return ""
+        label = say(f"label.{marks[title]}")
+        return f"  [{cards.labelled(label, run.reasons[title]) if title in run.reasons else label}]"
+
+    return {title: describe(title) for title in (*run.topics, *run.adopted)}
 
 
-def posts(terminal: Terminal, listed: list[models.Post]) -> None:
-    lines = (
-        (f"{post.date:<10}  " if post.date else "")
-        + post.title
-        + (f"  [{', '.join(post.tags)}]" if post.tags else "")
-        for post in listed
-    )
-    if listed:
-        terminal.print("\n".join(lines))
+# The blog
 
 
-def ideas(terminal: Terminal, listed: list[models.Idea], history: list[Run], numbered: bool = False) -> None:
-    heading = ""
-    for number, idea in terminal.paged(list(enumerate(listed, 1)), lines_each=1):
-        if idea.heading != heading:
-            heading = idea.heading
-            terminal.print(heading, "bold")
-        terminal.print(f"{f'{number}.' if numbered else '-'} {idea.text}")
-        for note in idea.notes:
-            terminal.print(f"- {note}", "dim", indent=4)
-    terminal.print(say("list.ideas", count=len(listed), file=IDEAS), "dim")
+def post_line(post: Post) -> str:
+    tags = f"[{', '.join(post.tags)}]" if post.tags else ""
+    reads = "" if post.reads is None else say("list.reads", reads=f"{post.reads:,}")
+    return "  ".join(filter(None, (post.date and f"{post.date:<10}", post.title, tags, reads)))
 
 
-def leads(terminal: Terminal, listed: dict[str, models.Lead]) -> None:
-    """Each after the number or id that dismisses it."""
-    terminal.print(say("list.leads", count=len(listed)), "bold")
-    for name, lead in terminal.paged(list(listed.items()), lines_each=3):
-        terminal.print(f"{name}. [{say(f'kind.{lead.kind}')}] {lead.text}")
-        if origin := cards.origin(lead.text, lead.source, lead.quote):
-            terminal.print(origin, "dim", indent=4)
+def verdict(terminal: Terminal, found: Verdict) -> None:
+    is_in_doubt = found.repeat or (found.nearest and not found.reviewed)
+    terminal.print(found.title, "bold")
+    terminal.print(cards.describe_verdict(found), "yellow" if is_in_doubt else "green", indent=2)
+    for passage in found.passages:
+        terminal.print(f"- {cards.describe_passage(passage)}", indent=2)
 
 
-def lately(terminal: Terminal, notes: list[models.Note]) -> None:
-    for note in notes:
-        terminal.print(f"{note.date or '-'}  {note.text}")
-    terminal.print(say("list.lately" if notes else "list.lately_empty", file=LATELY), "dim")
+def avoided(terminal: Terminal, saved: Preferences) -> None:
+    """As it was understood, since "Kindle 键盘" is one entry where two may have been meant."""
+    if entries := preferences.avoided(saved):
+        terminal.print(say("list.avoided", count=len(entries)), "cyan")
+        for entry in entries:
+            terminal.print(f"- {say('label.quoted', text=entry)}", indent=2)
+        terminal.print(say("next.separate"), "cyan")

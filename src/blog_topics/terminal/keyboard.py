@@ -16,7 +16,7 @@ def read_answer(question: str, *, hidden: bool, expects_paste: bool) -> str:
     keys, last_break = KeyBindings(), 0.0
 
     @keys.add("enter")
-    def enter(event: KeyPressEvent) -> None:
+    def break_or_submit(event: KeyPressEvent) -> None:
         """Most terminals mark a paste as one. On the others, its line breaks come in a rush of keys."""
         nonlocal last_break
         if event.key_processor.input_queue or time.monotonic() - last_break < _FASTER_THAN_FINGERS:
@@ -26,10 +26,19 @@ def read_answer(question: str, *, hidden: bool, expects_paste: bool) -> str:
             event.app.erase_when_done = "\n" in event.current_buffer.text  # or an article fills the screen
             event.current_buffer.validate_and_handle()
 
-    @keys.add("c-j", filter=not expects_paste)
-    def typed_ahead(event: KeyPressEvent) -> None:
-        """An Enter that was pressed before the question showed arrives as this key."""
-        event.current_buffer.validate_and_handle()
+    @keys.add("c-j")
+    def line_feed(event: KeyPressEvent) -> None:
+        if [press.key for press in event.previous_key_sequence] == ["c-m"]:
+            return  # the second half of a pasted CRLF
+        if expects_paste:
+            break_or_submit(event)
+        else:  # an Enter that was pressed before the question showed arrives as this key
+            event.current_buffer.validate_and_handle()
+
+    @keys.add("tab")
+    def tab(event: KeyPressEvent) -> None:
+        """It parts the cells of a pasted table."""
+        event.current_buffer.insert_text("\t")
 
     @keys.add("c-v")
     def insert_clipboard(event: KeyPressEvent) -> None:

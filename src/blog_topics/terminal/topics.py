@@ -1,270 +1,248 @@
-"""What follows a run: the keys under its cards, its questions, and the way from adopted to published."""
+"""What can be done with a topic, after a run and in the to-write list. A key means the same in both."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from typing import NamedTuple
 
 from blog_topics.assistant import Assistant
-from blog_topics.errors import Problem, UsageProblem
-from blog_topics.models import TOPICS_PER_RUN, Json, Mark, Outcome, Queued, Run, marks_in, newest_first
-from blog_topics.terminal import display, explain, setup, window
-from blog_topics.terminal.console import BACK, Terminal
+from blog_topics.errors import UsageProblem
+from blog_topics.models import TOPICS_PER_RUN, Mark, Outcome, Queued, Way, marks_in, newest_first
+from blog_topics.terminal import consent, display, importing, notes, setup, window
+from blog_topics.terminal.console import Keys, Terminal, key_in
 from blog_topics.text.messages import say, with_commas
-from blog_topics.text.plain import plain_width
 
 _LATEST = 5
-_KEYS = re.compile(
-    r"([a-z]?)\s*((?:\d{1,3}(?:[\s,、.;:和]+|$|(?=[^\x00-\x7f])))*)(.*)", re.IGNORECASE | re.DOTALL
-)
+
+GetTopics = Callable[..., Outcome | None]  # given the way, the direction and `Assistant.generate`'s options
 
 
-@dataclass(frozen=True)
-class Wish:
-    """The run that the blogger asks for."""
+class Row(NamedTuple):
+    """A topic on the screen. It keeps its number until the screen is left."""
 
-    direction: str
-    way: str | None = None  # "model", "window" or "offline", if not the usual one
-    options: Json = field(default_factory=dict)  # of `Assistant.generate`
-    unused_first: bool = False  # whether the last reply's other candidates will do
+    number: int
+    title: str
+    run: int
 
 
-def follow_up(assistant: Assistant, terminal: Terminal, outcome: Outcome) -> Wish | None:
-    """One prompt for all that can follow a run, until Enter leaves it or another run is asked for."""
-    if not terminal.can_ask:
-        if outcome.run is not None:
-            ask_to_mark(assistant, terminal, "adopted", outcome.run)
+# After a run
+
+
+def follow_up(assistant: Assistant, terminal: Terminal, outcome: Outcome, get: GetTopics) -> Outcome | None:
+    """Show a run and take keys. Returns the next run if one is asked for, or None on going back."""
+    run = assistant.memory.run(outcome.run) if outcome.run else None
+    marks = display.marks_of(run, marks_in(assistant.memory.history())) if run else {}
+    if not run or not terminal.can_ask:  # then no key will open a card
+        display.outcome(terminal, outcome, marks)
+    else:
+        display.summary(terminal, outcome, marks)
+    names = ["view", "adopt", "brief", "reject", "like"] if run and outcome.topics else []
+    names += ["another", *["answer"] * bool(outcome.questions), *["window"] * (outcome.engine == "offline")]
+    names += ["evidence"] if run and (outcome.dropped or outcome.read) else []
+    display.keys(terminal, names)
+
+    for keys in terminal.answers(say("ask.after_run")):
+        with terminal.showing_problems():
+            if keys.letter == "m" and keys.numbers and run:
+                like = {"like": keys.numbers[0], "run": run.id, "wish": keys.after_first}
+                following = get(_way_after(assistant, terminal, outcome), "", **like)
+            elif keys.alone in ("n", "a", "c") or keys.picks("n"):
+                following = _another_run(assistant, terminal, keys, outcome, get)
+            else:
+                following = None
+                if not (run and _act_on_run(assistant, terminal, keys, outcome, run.id)):
+                    terminal.warn(say("error.not_a_choice"))
+                    display.keys(terminal, names)
+            if following:
+                return following
+    return None
+
+
+def _another_run(
+    assistant: Assistant, terminal: Terminal, keys: Keys, outcome: Outcome, get: GetTopics
+) -> Outcome | None:
+    if keys.letter == "n":
+        count = keys.numbers[0] if keys.numbers else TOPICS_PER_RUN
+        spare = assistant.more(outcome.run, count) if outcome.run and outcome.engine == "pasted" else None
+        return spare or get(_way_after(assistant, terminal, outcome), outcome.direction, count=count)
+    if not terminal.can_ask:  # the others need a person
         return None
-    keys = ["adopt", "brief", "reject", "like"] if outcome.run and outcome.topics else []
-    keys += ["another"]
-    keys += ["take_back"] if outcome.run and outcome.dropped else []
-    keys += ["answer"] if outcome.questions else []
-    keys += ["window"] if outcome.engine == "offline" else []
-    if any(topic.why for topic in outcome.topics):  # such cards have scrolled the first titles away
-        display.numbered(terminal, [topic.title for topic in outcome.topics], style="bold")
-        terminal.print()
-    display.keys(terminal, keys)
-    while (answer := terminal.ask(say("ask.after_run"))) not in BACK:
-        try:
-            if wish := _act(assistant, terminal, answer, outcome):
-                return wish
-        except Problem as problem:
-            terminal.warn(explain(problem))
-            if problem.code == "after_run":
-                display.keys(terminal, keys)
-    return None
+    if keys.letter == "c":
+        return get("window", outcome.direction)
+    # Only a model can use the answers, so with none connected the next run is in a chat window.
+    way = "model" if assistant.model() and outcome.engine != "pasted" else "window"
+    is_answered = notes.ask_questions(assistant, terminal, outcome.questions)
+    is_wanted = is_answered and terminal.confirm(say(f"ask.again_by_{way}"), by_default=True)
+    return get(way, outcome.direction) if is_wanted else None
 
 
-def _act(assistant: Assistant, terminal: Terminal, answer: str, outcome: Outcome) -> Wish | None:
-    run, way = outcome.run, "window" if outcome.engine == "pasted" else None
-    match read_keys(answer):
-        case ("", [_, *_] as numbers, "") if run:
-            mark(assistant, terminal, "adopted", numbers, run)
-            terminal.notice(say("next.adopted", number=numbers[0]))
-        case ("b", [number], "") if run:
-            start_writing(assistant, terminal, number, run, way)
-        case ("x", [_, *_] as numbers, why) if run:
-            _reject(assistant, terminal, numbers, why, run)
-        case ("u", [_, *_] as numbers, "") if run:
-            mark(assistant, terminal, None, numbers, run)
-        case ("t", [number], "") if run and 1 <= number <= len(outcome.dropped):
-            topics = assistant.take_back(outcome.dropped[number - 1].title, run).outcome.topics
-            display.card(terminal, len(topics), topics[-1])
-        case ("m", [number], "") if run:
-            return Wish("", way, {"like": number, "run": run})
-        case ("n", [] | [_] as counts, ""):
-            count = counts[0] if counts else TOPICS_PER_RUN
-            return Wish(
-                outcome.direction,
-                way,
-                {"count": count},
-                unused_first=outcome.engine == "pasted" and bool(run),
-            )
-        case ("a", [], "") if outcome.questions:
-            # Only a model can use the answers, so with none connected the next run is in a chat window.
-            way = way or ("model" if assistant.model() else "window")
-            answered = ask_questions(assistant, terminal, outcome.questions)
-            if answered and terminal.confirm(say(f"ask.again_by_{way}"), by_default=True):
-                return Wish(outcome.direction, way)
-        case ("c", [], ""):
-            return Wish(outcome.direction, "window")
-        case _:
-            raise UsageProblem("after_run")
-    return None
+def _way_after(assistant: Assistant, terminal: Terminal, outcome: Outcome) -> Way:
+    return (
+        "window" if outcome.engine == "pasted" and terminal.can_ask else setup.usual_way(assistant, terminal)
+    )
 
 
-def read_keys(answer: str) -> tuple[str, list[int], str]:
-    """The letter, the numbers and the rest of an answer such as "1 3" or "x 2 too basic"."""
-    found = _KEYS.fullmatch(plain_width(answer))
-    assert found
-    rest = answer  # which is to stay as typed, with its own punctuation
-    while len(plain_width(rest)) > len(found[3]):
-        rest = rest[1:]
-    return found[1].lower(), [int(digits) for digits in re.findall(r"\d+", found[2])], rest.strip()
+def _act_on_run(assistant: Assistant, terminal: Terminal, keys: Keys, outcome: Outcome, run: int) -> bool:
+    """False if the keys mean nothing."""
+    rows = [Row(number, title, run) for number, title in enumerate(assistant.memory.run(run).topics, 1)]
+    if keys.picks(""):
+        mark(assistant, terminal, "adopted", [row.title for row in keys.among(rows)], run)
+        terminal.notice(say("next.adopted", number=keys.numbers[0]))
+    elif keys.alone == "d":
+        display.evidence(terminal, outcome)
+        display.keys(terminal, ["take_back"] if outcome.dropped else [])
+    elif keys.picks("t"):
+        for dropped in keys.among(outcome.dropped):
+            cards = assistant.take_back(dropped.title, run).outcome.topics
+            display.card(terminal, len(cards), cards[-1])
+    else:
+        way: Way | None = "window" if outcome.engine == "pasted" and terminal.can_ask else None
+        return _act_on_rows(assistant, terminal, keys, rows, way)
+    return True
 
 
-def _reject(assistant: Assistant, terminal: Terminal, numbers: list[int], why: str, run_id: int) -> None:
-    # In "x 2 3 posts on this already", the 3 may be a topic or the reason's first word.
-    question = say("ask.reject_these", numbers=with_commas(map(str, numbers)), why=why)
-    if why and len(numbers) > 1 and not terminal.confirm(question):
-        terminal.print(say("next.reject_alone", number=numbers[0]))
-        return
-    mark(assistant, terminal, "rejected", numbers, run_id, why or terminal.ask(say("ask.why")))
-    terminal.notice(say("next.rejected", number=numbers[0]))
-
-
-def ask_questions(assistant: Assistant, terminal: Terminal, questions: Sequence[str | None]) -> bool:
-    """None asks for any other news. True if anything was answered."""
-    terminal.notice(say("ask.questions"))
-    answered = False
-    for question in questions:
-        terminal.print(f"\n{question or say('ask.any_news')}", "cyan")
-        while (answer := terminal.ask(say("ask.question"))) not in BACK:
-            try:
-                assistant.add_lately(answer, question)
-                answered = True
-                break
-            except UsageProblem as problem:
-                terminal.warn(str(problem))
-    return answered
-
-
-def ask_to_mark(assistant: Assistant, terminal: Terminal, how: Mark, run_id: int) -> None:
-    """All that piped input is asked after a run."""
-    while (answer := plain_width(terminal.ask(say(f"ask.{how}")))) not in BACK:
-        letter, numbers, rest = read_keys(answer)
-        if letter or rest:
-            terminal.warn(say("menu.wrong_number"))
-            continue
-        try:
-            mark(assistant, terminal, how, numbers, run_id)
-            return
-        except UsageProblem as problem:
-            terminal.warn(str(problem))
-
-
-def mark(
-    assistant: Assistant,
-    terminal: Terminal,
-    how: Mark | None,
-    numbers: list[int],
-    run_id: int | None,
-    why: str = "",
-) -> list[str]:
-    titles = assistant.mark(how, numbers, run_id, why)
-    for title in titles:
-        terminal.print(say(f"done.{how or 'unmarked'}", title=title), "green")
-    return titles
-
-
-def show_run(assistant: Assistant, terminal: Terminal, run: Run) -> Outcome:
-    outcome, marks = run.outcome, marks_in(assistant.memory.history())
-    display.run_heading(terminal, run)
-    display.outcome(terminal, outcome, {t: display.describe_mark(t, marks, run) for t in run.topics})
-    return outcome
-
-
-def start_writing(
-    assistant: Assistant, terminal: Terminal, number: int, run_id: int, way: str | None = None
-) -> None:
-    """A brief, worked up by the model or in a chat window. Without either, the plain one."""
-    run = assistant.memory.run(run_id)
-    earlier = run.briefs.get(run.topic(number))
-    if terminal.can_ask and (text := briefs.to_read(assistant.workspace, earlier)):
-        terminal.print(f"\n{text}")
-        terminal.print(say("done.brief", file=earlier), "green")
-        if not terminal.confirm(say("ask.brief_again")):
-            return
-    way = (way or setup.usual_way(assistant, terminal)) if terminal.can_ask else "offline"
-    if way == "model":
-        my_blog.ask_consent_for_the_model(assistant, terminal)
-    output = window.develop(assistant, terminal, number, run_id) if way == "window" else None
-    output = output or assistant.brief(number, run_id, develop=way == "model")
-    if terminal.can_ask and way != "offline":
-        terminal.print(f"\n{briefs.to_read(assistant.workspace, output)}")
-    terminal.print(say("done.brief", file=output), "green")
-
-
-def show_queue(assistant: Assistant, terminal: Terminal) -> list[Queued]:
-    ask_about_look_alikes(assistant, terminal)
-    waiting = assistant.queue()
-    terminal.print(say("list.queue" if waiting else "list.queue_empty", count=len(waiting)), "bold")
-    for place, topic in terminal.paged(list(enumerate(waiting, 1)), lines_each=2):
-        where = say("list.queued_from", run=topic.run, number=topic.number or "-", date=topic.date or "-")
-        terminal.print(f"{place}. {topic.title}")
-        terminal.print(f"{where}  {topic.brief or ''}".rstrip(), "dim", indent=3)
-    return waiting
+# The to-write list
 
 
 def to_write(assistant: Assistant, terminal: Terminal) -> None:
-    """The adopted topics: start one, take it off the list, or say that it is published, or is not."""
-    waiting = show_queue(assistant, terminal)
-    done = [(run, title) for run in assistant.memory.history() for title in run.published][-_LATEST:]
-    if done:
-        terminal.print(say("list.done", number=len(waiting) + 1), "bold")
-        lines = [title + display.describe_mark(title, {}, run) for run, title in done]
-        display.numbered(terminal, lines, first=len(waiting) + 1, style="dim")
-    if waiting:
-        display.keys(terminal, ["brief", "published", "unqueue"])
-    question = say("ask.publish_adopted" if waiting else "ask.publish")
-    while (answer := terminal.ask(question)) not in BACK:
-        letter, numbers, rest = read_keys(answer)
-        place = numbers[0] - 1 if len(numbers) == 1 and numbers[0] < 100 else None
-        if "\n" in answer:
-            my_blog.take_paste(assistant, terminal, answer)
-        elif place is None or rest or letter not in ("", "b", "u"):
-            if not terminal.can_ask or terminal.confirm(say("ask.publish_this", title=answer)):
-                publish(assistant, terminal, answer, _ask_for_text(assistant, terminal))
-        elif 0 <= place < len(waiting):
-            _act_on_queued(assistant, terminal, letter, waiting[place])
-        elif letter == "u" and 0 <= place - len(waiting) < len(done):
-            run, title = done[place - len(waiting)]
-            assistant.unpublish(title, run.id)
-            terminal.print(say("done.unpublished", title=title), "green")
-        else:
-            terminal.warn(say("menu.wrong_number"))
-            continue
-        return
+    """The adopted topics, and after them the latest that were published, so that a slip can be undone."""
+    ask_about_look_alikes(assistant, terminal)
+    waiting, history = assistant.queue(), assistant.memory.history()
+    lines = {(topic.title, topic.run): describe_queued(topic) for topic in waiting}
+    published = [(run, title) for run in history for title in run.published]
+    for run, title in published[-_LATEST:]:
+        lines[title, run.id] = f"{title}  [{say('list.published_as', title=run.published[title])}]"
+    rows = [Row(number, *topic) for number, topic in enumerate(lines, 1)]
+    terminal.print(say("list.queue" if waiting else "list.queue_empty", count=len(waiting)), "bold")
+    pages = display.Pages(terminal, display.with_numbers(lines.values()), size=12)
+    pages.show()
+    names = ["view", "brief", "published", "reject", "unqueue"] if rows else []
+    display.keys(terminal, names)
+
+    for keys in terminal.answers(say("ask.to_write" if rows else "ask.publish")):
+        with terminal.showing_problems():
+            if keys.alone == "n":
+                pages.show()
+            elif "\n" in keys.typed or importing.is_source(keys.typed):
+                importing.bring_in(assistant, terminal, keys.typed)
+            elif _act_on_rows(assistant, terminal, keys, rows):
+                pass
+            elif not keys.words:
+                terminal.warn(say("error.not_a_choice"))
+                display.keys(terminal, names)
+            elif not terminal.can_ask or terminal.confirm(say("ask.publish_this", title=keys.typed)):
+                _publish(assistant, terminal, keys.typed)
 
 
-def _act_on_queued(assistant: Assistant, terminal: Terminal, letter: str, topic: Queued) -> None:
-    if not letter:
-        title = _ask_final_title(assistant, terminal, topic.title) if terminal.can_ask else topic.title
-        if title != "0":
-            text = _ask_for_text(assistant, terminal)
-            publish(assistant, terminal, title, text, topic=topic.number, run=topic.run)
-    elif topic.number is None:
-        raise Problem("adopted_by_hand")
-    elif letter == "b":
-        start_writing(assistant, terminal, topic.number, topic.run)
-    else:
-        mark(assistant, terminal, None, [topic.number], topic.run)
-
-
-def _ask_final_title(assistant: Assistant, terminal: Terminal, title: str) -> str:
-    """In the blogger's own folder, the post is most likely one of the latest."""
-    posts = [] if assistant.folder.can_take_texts() else newest_first(assistant.published())[:_LATEST]
-    display.numbered(terminal, [post.title for post in posts])
-    answer = terminal.ask(say("ask.which_post" if posts else "ask.final_title", title=title))
-    latest = {str(number): post.title for number, post in enumerate(posts, 1)}
-    return latest.get(plain_width(answer), answer or title)
-
-
-def publish(
-    assistant: Assistant, terminal: Terminal, title: str, text: str | None = None, **which: Any
-) -> bool:
-    added = assistant.publish(title, text=text, **which)
-    terminal.print(say("done.published" if added else "done.already_published", title=title), "green")
-    return added
-
-
-def _ask_for_text(assistant: Assistant, terminal: Terminal) -> str | None:
-    is_asked = terminal.can_ask and assistant.folder.can_take_texts()
-    text = terminal.ask(say("ask.article_text"), expects_paste=True) if is_asked else ""
-    return None if text in BACK else text
+def describe_queued(topic: Queued) -> str:
+    place = (
+        say("list.queued_from", run=topic.run, number=topic.number) if topic.number else say("list.own_title")
+    )
+    return f"{topic.title}\n{'  '.join(filter(None, (topic.date, place, topic.brief)))}"
 
 
 def ask_about_look_alikes(assistant: Assistant, terminal: Terminal) -> None:
     while terminal.can_ask and (found := assistant.look_alikes()):
         is_the_same = terminal.confirm(say("ask.look_alike", post=found[0].post, topic=found[0].topic.title))
         assistant.settle(found[0], is_the_same=is_the_same)
+
+
+# The keys that both screens have
+
+
+def _act_on_rows(
+    assistant: Assistant, terminal: Terminal, keys: Keys, rows: list[Row], way: Way | None = None
+) -> bool:
+    """False if the keys are not among these."""
+    if keys.letter == "x" and keys.numbers:
+        _reject(assistant, terminal, keys, rows)
+        return True
+    if not keys.picks("v", "b", "p", "u"):
+        return False
+    for row in keys.among(rows):
+        run = assistant.memory.run(row.run)
+        if keys.letter == "v":
+            display.card(terminal, row.number, run.card(row.title))
+        elif keys.letter == "b":
+            _start_writing(assistant, terminal, row, way)
+        elif keys.letter == "p":
+            if title := _ask_final_title(assistant, terminal, row.title):
+                _publish(assistant, terminal, title, row.title, row.run)
+                terminal.notice(say("next.undo", number=row.number))
+        elif row.title in run.published:
+            assistant.unpublish(row.title, row.run)
+            terminal.print(say("done.unpublished", title=row.title), "green")
+        else:
+            mark(assistant, terminal, None, [row.title], row.run)
+    return True
+
+
+def mark(
+    assistant: Assistant,
+    terminal: Terminal,
+    how: Mark | None,
+    topics: list[int] | list[str],
+    run: int | None,
+    why: str = "",
+) -> list[str]:
+    titles = assistant.mark(how, topics, run, why)
+    for title in titles:
+        terminal.print(say(f"done.{how or 'unmarked'}", title=title), "green")
+    return titles
+
+
+def _reject(assistant: Assistant, terminal: Terminal, keys: Keys, rows: list[Row]) -> None:
+    why = keys.words
+    # In "x 2 3 posts on this already", the 3 may be a topic or the reason's first word.
+    question = say("ask.reject_these", numbers=with_commas(map(str, keys.numbers)), why=why)
+    if why and len(keys.numbers) > 1 and terminal.can_ask and not terminal.confirm(question):
+        raise UsageProblem("reason_apart", number=keys.numbers[0])
+    chosen = keys.among(rows)
+    why = why or terminal.ask_optional(say("ask.why"))
+    for row in chosen:
+        mark(assistant, terminal, "rejected", [row.title], row.run, why)
+    terminal.notice(say("next.undo", number=chosen[0].number))
+
+
+def _start_writing(assistant: Assistant, terminal: Terminal, row: Row, way: Way | None) -> None:
+    """A brief, worked up by the model or in a chat window. Without either, the plain one."""
+
+    def show_brief() -> None:
+        terminal.print(f"\n{assistant.read_brief(row.title, row.run).strip()}\n")
+        terminal.print(say("done.brief", file=assistant.memory.run(row.run).card(row.title).brief), "green")
+
+    if has_one := bool(assistant.read_brief(row.title, row.run)):
+        show_brief()
+        if not (terminal.can_ask and terminal.confirm(say("ask.brief_again"))):
+            return
+    way = way or setup.usual_way(assistant, terminal)
+    if way == "model":
+        consent.ask_before_brief(assistant, terminal, way, row.title, row.run)
+    if way != "window" or not window.develop(assistant, terminal, row.title, row.run):
+        if has_one and way == "window":  # turning back must not replace it with a plain one
+            return
+        assistant.brief(row.title, row.run, develop=way == "model")
+    show_brief()
+    terminal.notice(say("next.started"))
+
+
+def _ask_final_title(assistant: Assistant, terminal: Terminal, title: str) -> str:
+    """Empty on going back. In the blogger's own folder, the post is most likely one of the latest."""
+    if not terminal.can_ask:
+        return title
+    posts = newest_first(assistant.published())[:_LATEST] if assistant.memory.link() else []
+    display.numbered(terminal, [post.title for post in posts])
+    answer = terminal.ask(say("ask.which_post" if posts else "ask.final_title", title=title))
+    choices = {str(number): post.title for number, post in enumerate(posts, 1)} | {"": title, "0": ""}
+    return choices.get(key_in(answer), answer)
+
+
+def _publish(
+    assistant: Assistant, terminal: Terminal, title: str, topic: str | None = None, run: int | None = None
+) -> None:
+    is_linked = assistant.memory.link() is not None  # then the text is in that folder, or soon will be
+    text = "" if is_linked else terminal.ask_optional(say("ask.article_text"), expects_paste=True)
+    if importing.is_source(text):
+        with terminal.showing_problems():
+            importing.bring_in(assistant, terminal, text, title=title)
+        text = ""
+    assistant.publish(title, topic, run, text or None)
+    terminal.print(say("done.marked_published", title=title), "green")
