@@ -3,16 +3,17 @@
 from functools import partial
 
 from blog_topics.assistant import Assistant
-from blog_topics.chat.session import Session, is_leaving
+from blog_topics.chat.session import Session
 from blog_topics.errors import Problem
-from blog_topics.terminal import display, my_blog, setup
+from blog_topics.terminal import consent, display, setup
 from blog_topics.terminal.console import Terminal
 from blog_topics.text.messages import say
 
 
 def converse(assistant: Assistant, terminal: Terminal) -> None:
     model = assistant.model()
-    my_blog.ask_consent_for_the_model(assistant, terminal)
+    if model and terminal.can_ask:
+        consent.ask(assistant, terminal, assistant.consent_question("model"))
     session = Session(assistant, terminal.stream, terminal.confirm, partial(display.outcome, terminal))
     terminal.print(
         say("chat.intro_model", model=model.connection.model) if model else say("chat.intro_offline"), "cyan"
@@ -20,11 +21,11 @@ def converse(assistant: Assistant, terminal: Terminal) -> None:
     while True:
         terminal.print()
         try:
-            message = terminal.ask(say("ask.chat"))
+            message = terminal.ask(say("chat.prompt"))
         except (EOFError, KeyboardInterrupt):
             terminal.print()
             return
-        if is_leaving(message):
+        if message.strip(" 。.!！/").lower() in ("退出", "exit", "quit"):
             return
         try:
             if message:
@@ -33,6 +34,6 @@ def converse(assistant: Assistant, terminal: Terminal) -> None:
         except Problem as problem:
             terminal.error(str(problem))
         except KeyboardInterrupt:
-            terminal.warn(say("done.cancelled"))
+            terminal.warn(say("chat.cancelled"))
         except EOFError:
             return

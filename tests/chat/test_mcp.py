@@ -29,10 +29,25 @@ def test_every_tool_through_the_real_client(blog):
                 "publish_post",
                 "set_preference",
             }
-            assert all(tool.annotations.destructive_hint is False for tool in tools)
+            assert {tool.name for tool in tools if tool.annotations.destructive_hint} == {
+                *("adopt_topics", "reject_topics", "unmark_topics"),
+                *("write_brief", "publish_post", "set_preference"),
+            }
             parameters = {name for tool in tools for name in tool.input_schema["properties"]}
             assert parameters == {"query", "titles", "offline", "direction", "numbers", "run"} | {
-                *("count", "like", "why", "text", "number", "title", "topic", "key", "value", "question")
+                *(
+                    "count",
+                    "like",
+                    "why",
+                    "text",
+                    "number",
+                    "title",
+                    "topic",
+                    "key",
+                    "value",
+                    "question",
+                    "wish",
+                )
             }
 
             assert "Ollama" in (await call("search_published", query="ollama"))["posts"][0]["title"]
@@ -42,7 +57,7 @@ def test_every_tool_through_the_real_client(blog):
                 "repeat"
             ]
             second = (await call("generate_topics", direction="AI"))["topics"][1]["title"]
-            assert await call("adopt_topics", numbers=[2]) == {"adopted": [second]}
+            assert await call("adopt_topics", numbers=[2]) == {"adopted": [second], "numbers": [2]}
             assert (await call("read_history"))["history"][0]["adopted"] == [second]
 
             assert await call("add_lately", text="换了烤箱") == {"added": True}
