@@ -46,7 +46,7 @@ def measure(folder):
     with tempfile.TemporaryDirectory() as scratch:
         blogs = unpacked(folder, Path(scratch))
         assistants = {name: linked(posts, Path(scratch, name)) for name, posts in blogs.items()}
-        read = {name: assistant.read() for name, assistant in assistants.items()}
+        read = {name: assistant._blog() for name, assistant in assistants.items()}
         leads = {name: assistant.leads() for name, assistant in assistants.items()}
         covered = [case for case in labels(folder, "covered.jsonl") if case["covered"]]
         promises = [(case, is_listed(case, leads[case["blog"]])) for case in labels(folder, "promises.jsonl")]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blog_topics import resources
-from blog_topics.text.numbering import find_year
+from blog_topics.text.numbering import series_of
 from blog_topics.text.words import fold, identity, split_words
 from conftest import ROOT
 
@@ -61,17 +61,16 @@ def test_folding_loads_neither_the_segmenter_nor_the_stemmer():
 
 
 @pytest.mark.parametrize(
-    ("title", "year", "following"),
+    ("title", "series"),
     [
-        ("2025 年终总结", 2025, "2026"),
-        ("我的二〇二九", 2029, "二〇三〇"),
-        ("二零一九年书单", 2019, "二零二零"),
-        ("一九九九", 1999, "二〇〇〇"),
+        ("川西路书（十二）住宿", ("川西路书", 12)),
+        ("Sourdough School, Part Two", ("sourdoughschoolpart", 2)),
+        ("（七）PPT 配色", ("", None)),
+        ("2025 年终总结", ("", None)),
     ],
 )
-def test_a_year_is_continued_as_it_is_written(title, year, following):
-    found = find_year(title)
-    assert (found.number, found.next_written()) == (year, following)
+def test_a_title_gives_its_series_and_part(title, series):
+    assert series_of(title) == series
 
 
 def test_both_spellings_of_zhe_are_one_title():

@@ -112,17 +112,30 @@ class Index:
         rows = self._rows("SELECT id, text FROM prose JOIN files USING (number)")
         return {id for id, text in rows if word.casefold() in text.casefold()}
 
-    def search(self, words: Iterable[str], most: int) -> list[Hit]:
-        """The passages with any of the words, the best first. Each word is quoted, so none is an operator."""
+    def search(self, words: Iterable[str], most: int, ids: Collection[str] | None = None) -> list[Hit]:
+        """The passages with any of the words, the best first, from these files or from all."""
         rows = self._rows(
             "SELECT id, words, title, start, end, -score FROM (SELECT rowid, *, rank AS score FROM passages"
-            " WHERE passages MATCH ? ORDER BY rank LIMIT ?) AS hits"
-            " JOIN files ON number = hits.rowid / ? ORDER BY score",
-            " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words) or '""',
+            " WHERE passages MATCH ?1 AND (?4 ISNULL OR rowid / ?3 IN"
+            " (SELECT number FROM files WHERE id IN (SELECT value FROM json_each(?4))))"
+            " ORDER BY rank LIMIT ?2) AS hits JOIN files ON number = hits.rowid / ?3 ORDER BY score",
+            _any_of(words),
             most,
             _PASSAGES_IN_A_FILE,
+            None if ids is None else json.dumps(list(ids)),
         )
         return [Hit(id, body.split(), title.split(), *rest) for id, body, title, *rest in rows]
+
+    def uses(self, word: str) -> list[tuple[str, int, int]]:
+        """For each file with the word: its id, how many of its passages hold it, and how many it has."""
+        return self._rows(
+            "SELECT files.id, holding, (SELECT count(*) FROM passages_docsize AS sizes"
+            " WHERE sizes.id BETWEEN number * ?2 AND (number + 1) * ?2 - 1)"
+            " FROM (SELECT rowid / ?2 AS number, count(*) AS holding FROM passages"
+            " WHERE passages MATCH ?1 GROUP BY 1) JOIN files USING (number)",
+            _any_of([word]),
+            _PASSAGES_IN_A_FILE,
+        )
 
     def passage_counts(self, words: list[str]) -> tuple[int, dict[str, int]]:
         """How many passages there are, and how many hold each word."""
@@ -182,6 +195,11 @@ class Index:
     def __del__(self) -> None:
         if self._memory:
             self._memory.close()
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """Each word is quoted, so none is an operator."""
+    return " OR ".join('"{}"'.format(word.replace('"', '""')) for word in words) or '""'
 
 
 def _passages(record: Record) -> list[tuple[str, str, int, int]]:

@@ -13,7 +13,7 @@ from blog_topics.posts.related import share, weigh
 from blog_topics.posts.search import Search
 from blog_topics.text.dates import days_since
 from blog_topics.text.messages import say
-from blog_topics.text.numbering import find_instalment
+from blog_topics.text.numbering import series_of
 from blog_topics.text.sentences import size_of
 from blog_topics.text.words import fold, key_of, split_words
 
@@ -121,9 +121,8 @@ class _Keeper:
 
 
 def _continues(later: Post, post: Post) -> bool:
-    part = find_instalment(post.title)
-    following = part and later.title.startswith(part.before) and find_instalment(later.title)
-    return bool(part and following and following.number > part.number)
+    (series, part), (later_series, later_part) = series_of(post.title), series_of(later.title)
+    return part is not None and later_series == series and (later_part or 0) > part
 
 
 def _is_address_of(link: str, post: Post) -> bool:

@@ -6,12 +6,14 @@ of that weight which it holds. A `Direction` adds synonyms to this, and the inde
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from functools import cache, cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from blog_topics import resources
-from blog_topics.models import Blog, Lead, Post, newest_first
+from blog_topics.models import Blog, Lead, Post, in_turns, newest_first
 from blog_topics.text.plain import is_chinese
 from blog_topics.text.words import fold, split_words, substance
 
@@ -52,11 +54,20 @@ def related_posts(blog: Blog, subject: str, least: float = FITS) -> list[Post]:
         return []
     direction = Direction(subject)
     touching = blog.relevance(direction.subject, blog.posts)
-    fits = [
-        (max(direction.fit_of_post(post), _INDIRECTLY * touching.get(post.id, 0)), post)
-        for post in newest_first(blog.posts)
+    fits = [(post, direction.fit_of_post(post)) for post in newest_first(blog.posts)]
+    found = [
+        (fit / 2 + touching.get(post.id, 0), fit, post)
+        for post, fit in fits
+        if max(fit, _INDIRECTLY * touching.get(post.id, 0)) >= least
     ]
-    return [post for fit, post in sorted(fits, key=lambda pair: pair[0], reverse=True) if fit >= least]
+    found.sort(key=itemgetter(0), reverse=True)
+    # Where titles name only a part of "Docker networking", the parts take turns, or one wins every place.
+    whole: list[Post] = []
+    by_part: dict[float, list[Post]] = defaultdict(list)
+    for nearness, fit, post in found:
+        if nearness >= found[0][0] / 2:
+            (whole if fit >= _SYNONYM else by_part[fit]).append(post)
+    return list(dict.fromkeys([*whole, *in_turns(*by_part.values()), *(post for _, _, post in found)]))
 
 
 class Direction:

@@ -13,9 +13,11 @@ from blog_topics.text.words import fold, split_words, substance
 # The share of a subject's weight that a passage must hold.
 _CLOSE = 0.45
 _CLOSE_WITH_SEVERAL = 0.3
+_MAIN_WORD = 0.5
 _SEVERAL = 3
 _LOOSE = 0.08
 _AGAIN = 0.2
+_IN_THE_TITLE = 2
 
 _POSTS_SHOWN = 3
 _HITS_WEIGHED = 150
@@ -38,17 +40,21 @@ class Search:
         return [self._passage(by_id[hit.id], hit, weights) for hit in best]
 
     def relevance(self, subject: str, posts: list[Post]) -> dict[str, float]:
-        """From 0 to 1, by id, for the posts whose text is about the subject."""
-        best = self._best_hits(self.weigh(subject), {post.id for post in posts}, loosely=False)
-        return {hit.id: 1.0 for hit in best[:_POSTS_SHOWN]}
+        """From 0 to 1, by id: how much of the subject a post holds, times how much of the post is on it."""
+        held: dict[str, float] = defaultdict(float)
+        spread: dict[str, float] = defaultdict(float)
+        for word, weight in self.weigh(subject).items():
+            for id, holding, passages in self._index.uses(word):
+                held[id] += weight
+                spread[id] += weight * math.sqrt(holding / (passages + 1))
+        return {post.id: held[post.id] * spread[post.id] for post in posts if post.id in held}
 
     def _best_hits(self, weights: dict[str, float], ids: Collection[str], loosely: bool) -> list[Hit]:
         by_post: dict[str, list[Hit]] = defaultdict(list)
         for hit in self.hits(weights, ids, _LOOSE):
             by_post[hit.id].append(hit)
-        # A post that keeps coming back to the subject stands above one that names it once.
         posts = [hits[:_SEVERAL] for hits in by_post.values()]
-        posts.sort(key=lambda hits: hits[0].rank + _AGAIN * sum(hit.rank for hit in hits[1:]), reverse=True)
+        posts.sort(key=lambda hits: _rank(weights, hits), reverse=True)
         return [hits[0] for hits in posts if loosely or _is_close(weights, hits)]
 
     def weigh(self, subject: str) -> dict[str, float]:
@@ -60,7 +66,11 @@ class Search:
         return {word: weight / sum(weights.values()) for word, weight in weights.items()}
 
     def hits(self, weights: dict[str, float], ids: Collection[str], least: float) -> Iterator[Hit]:
-        for hit in self._index.search(weights, _HITS_WEIGHED) if weights else ():
+        found = self._index.search(weights, _HITS_WEIGHED) if weights else []
+        # Naming thousands of posts is slow, so they are named only when others have taken their places.
+        if sum(hit.id not in ids for hit in found) > _HITS_WEIGHED / 2:
+            found = self._index.search(weights, _HITS_WEIGHED, ids)
+        for hit in found:
             if hit.id in ids and share(weights, [*hit.words, *hit.title_words]) >= least:
                 yield hit
 
@@ -79,10 +89,20 @@ class Search:
         )
 
 
+def _rank(weights: dict[str, float], hits: list[Hit]) -> float:
+    """A post titled for the subject, or that keeps coming back to it, is above one that names it once."""
+    in_text = hits[0].rank + _AGAIN * sum(hit.rank for hit in hits[1:])
+    return in_text * (1 + _IN_THE_TITLE * share(weights, hits[0].title_words))
+
+
 def _is_close(weights: dict[str, float], hits: list[Hit]) -> bool:
     """Several words, or a pair in several places, are less of a coincidence, and so need less weight."""
     held = [weights.keys() & {*hit.words, *hit.title_words} for hit in hits]
     together = set().union(*held)
+    if any(weight > _MAIN_WORD and word not in together for word, weight in weights.items()):
+        return False
+    if len(together) == 1 and len(hits) == 1 and together.isdisjoint(hits[0].title_words):
+        return False  # one word in passing, which is all that it takes to match a very short title
     closeness = (max(share(weights, words) for words in held) + share(weights, together)) / 2
     most = max(map(len, held))
     is_no_accident = most >= _SEVERAL or (most > 1 and len(hits) >= _SEVERAL)

@@ -54,8 +54,12 @@ class Archive:
 
     def closest(self, title: str, ignoring: str | None = None) -> Match | None:
         """The old title most likely to be the same post, or None if none is at all alike."""
-        matches = (match for match in self._matches(title, ignoring) if match.score)
-        return max(matches, key=lambda match: match.score, default=None)
+        return next(iter(self.matches(title, ignoring)), None)
+
+    def matches(self, title: str, ignoring: str | None = None) -> list[Match]:
+        """The old titles that are at all alike, the likeliest first."""
+        alike = (match for match in self._matches(title, ignoring) if match.score)
+        return sorted(alike, key=lambda match: match.score, reverse=True)
 
     def related(self, text: str, count: int) -> list[str]:
         """Up to `count` titles, the nearest first."""

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from blog_topics.models import RECENT_RUNS, Blog, Dropped, Reason, Run, Selection, Topic, marks_in
+from blog_topics.models import RECENT_RUNS, Blog, Dropped, Post, Reason, Run, Selection, Topic, marks_in
 from blog_topics.repeats import scoring
-from blog_topics.repeats.archive import Archive
-from blog_topics.store.preferences import avoided, avoided_tag
-from blog_topics.text.plain import mentions
-from blog_topics.text.words import fold
+from blog_topics.repeats.archive import Archive, Match
+from blog_topics.store.preferences import avoided, avoided_in
 
 ArchiveMaker = Callable[[Iterable[str]], Archive]
+
+# How much of a model's title the old one must hold. A model that names a post as its source knew of it,
+# so that title need only add a little.
+_SAID_BEFORE = 0.6
+_SAID_BY_ITS_SOURCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,7 @@ class Sieve:
         self._reasons |= {lead.text: "rejected" for lead in blog.dismissed}
         self._reasons |= marks_in(blog.history)
         self._dismissed = {lead.key: lead.text for lead in blog.dismissed}
-        self._avoided_posts = {
-            post.title: entry for post in blog.posts if (entry := avoided_tag(post, self.avoid))
-        }
+        self._posts = {post.title: post for post in blog.posts}
         self._earlier = make_archive(self._reasons)
 
     def sift(
@@ -92,30 +93,34 @@ class Sieve:
         return None
 
     def _objection(self, topic: Topic, batch: list[Topic], threshold: float) -> Dropped | None:
-        if objection := self.written_or_avoided(topic, threshold):
-            return objection
         title = topic.title
+        for post in (Post(title), self._posts.get(topic.source or "")):
+            if post and (entry := avoided_in(post, self.avoid)):
+                return Dropped(title, "avoid", entry)
+        # A question repeats its direction, and a promise was compared with the later posts when it was found.
+        threshold = scoring.SAME if _is_templated(topic) else threshold
+        for match in self.published.matches(title):
+            if match.score >= threshold and not self._goes_further(topic, match):
+                return Dropped(title, "published", match.title)
         if topic.lead in self._dismissed:
             return Dropped(title, "rejected", self._dismissed[topic.lead])
-        threshold = scoring.SAME if _is_templated(topic) else threshold
-        match = self._earlier.closest(title, ignoring=title if topic.returning else None)
-        if match and match.score >= threshold:
-            return Dropped(title, self._reasons[match.title], match.title)
+        earlier = self._earlier.closest(title, ignoring=title if topic.returning else None)
+        if earlier and earlier.score >= threshold:
+            return Dropped(title, self._reasons[earlier.title], earlier.title)
         for other in batch:
             # Weighed by the published list, as the batch is too short to tell which words are rare.
             if self.published.likeness(title, other.title) >= threshold:
                 return Dropped(title, "twin", other.title)
         return None
 
-    def written_or_avoided(self, topic: Topic, threshold: float = scoring.REPEAT) -> Dropped | None:
-        title = topic.title
-        for entry in self.avoid:
-            if mentions(fold(title), fold(entry)) or self._avoided_posts.get(topic.source or "") == entry:
-                return Dropped(title, "avoid", entry)
-        match = self.published.closest(title)
-        # A question repeats its direction, and a promise was compared with the later posts when it was found.
-        threshold = scoring.SAME if _is_templated(topic) else threshold
-        return Dropped(title, "published", match.title) if match and match.score >= threshold else None
+    def _goes_further(self, topic: Topic, match: Match) -> bool:
+        """Whether a model's title, though like an old one, is a next step."""
+        if topic.kind != "model" or match.score == scoring.SAME:
+            return False
+        new, old = self.published.parse(topic.title), self.published.parse(match.title)
+        most = _SAID_BY_ITS_SOURCE if topic.source == match.title else _SAID_BEFORE
+        # A paraphrase that the embedding found is in other words too, but says nothing else.
+        return new.share_in(old, new.words) < most and scoring.score(new, old) >= scoring.REPEAT
 
     def knows(self, title: str) -> bool:
         """Whether an earlier suggestion still counts: it is recent, or it has a mark."""

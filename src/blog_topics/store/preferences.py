@@ -11,7 +11,7 @@ from blog_topics.models import Json, Post, Preferences
 from blog_topics.store.memory_file import LIST_PREFERENCES, TEXT_PREFERENCES, as_list, as_text, as_texts
 from blog_topics.text import limits
 from blog_topics.text.messages import say
-from blog_topics.text.plain import one_line, typed_line
+from blog_topics.text.plain import mentions, one_line, typed_line
 from blog_topics.text.secrets import holds_secret, mask_secrets, names_secret
 from blog_topics.text.words import fold
 
@@ -90,9 +90,12 @@ def avoided(preferences: Preferences) -> list[str]:
     return [item for entry in preferences.get("avoid", []) for item in split_items(entry)]
 
 
-def avoided_tag(post: Post, avoid: list[str]) -> str | None:
-    """The entry of `avoid` that is one of the post's tags."""
-    return next((entry for entry in avoid if fold(entry) in map(fold, post.tags)), None)
+def avoided_in(post: Post, avoid: list[str]) -> str | None:
+    """The entry of `avoid` that is one of the post's tags, or that its title mentions."""
+    tags = list(map(fold, post.tags)) if avoid else []
+    return next(
+        (entry for entry in avoid if fold(entry) in tags or mentions(fold(post.title), fold(entry))), None
+    )
 
 
 def preference_lines(preferences: Preferences) -> list[str]:

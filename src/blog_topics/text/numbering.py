@@ -1,7 +1,6 @@
 """The numbers that make a title a different post: its place in a series, its year and its version."""
 
 import re
-from dataclasses import dataclass
 
 from blog_topics.text.words import fold, identity
 
@@ -12,7 +11,7 @@ _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 _ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
 _THIRDS = "上中下"
-_STYLES = (_CIRCLED, _ROMAN, _THIRDS, _ENGLISH, [word.title() for word in _ENGLISH])
+_STYLES = (_CIRCLED, _ROMAN, _THIRDS)
 
 _CHINESE = f"[{_ZEROS}{_DIGITS}十百千]{{1,7}}"
 _NUMBER = rf"\d{{1,3}}|{_CHINESE}"
@@ -54,36 +53,10 @@ _NOT_A_PRODUCT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Instalment:
-    """A title cut at its number: `before + written + after`."""
-
-    before: str
-    written: str
-    after: str
-    number: int
-
-    def next_written(self) -> str | None:
-        """The following number in the same style, if that style has one."""
-        written, following = self.written, self.number + 1
-        if written.isdecimal():
-            return str(following).zfill(len(written))
-        if _YEAR.fullmatch(written):
-            zero = next((character for character in written if character in _ZEROS), "〇")
-            return "".join(_DIGITS[int(digit)] for digit in str(following)).replace("零", zero)
-        if written[0] in _DIGITS or written[0] in _UNITS:
-            return _write_chinese(following)
-        for style in _STYLES:
-            if written in style and following <= len(style):
-                return style[following - 1]
-        return None
-
-
 class Numbering:
     def __init__(self, title: str) -> None:
-        folded, instalment = fold(title), find_instalment(title)
-        self.part = instalment.number if instalment else None
-        self.series = identity(instalment.before) if instalment else ""
+        folded = fold(title)
+        self.series, self.part = series_of(title)
         self.years = {read_number(year) for year in _YEAR.findall(folded)}
         # Months, days, weeks and ages.
         numbers = {read_number("".join(groups)) for groups in _PERIOD.findall(folded)}
@@ -106,22 +79,14 @@ class Numbering:
         )
 
 
-def find_instalment(title: str) -> Instalment | None:
+def series_of(title: str) -> tuple[str, int | None]:
+    """The name of the series that a title is a numbered part of, and its number. Else "" and None."""
     for pattern in _INSTALMENTS:
         found = pattern.search(title)
         # A number that opens the title in brackets is a list's numbering.
         if found and not (found.start() == 0 and title[0] in "(（[【"):
-            return _cut(title, found)
-    return None
-
-
-def find_year(title: str) -> Instalment | None:
-    found = _YEAR.search(title)
-    return _cut(title, found) if found else None
-
-
-def _cut(title: str, found: re.Match[str]) -> Instalment:
-    return Instalment(title[: found.start(1)], found[1], title[found.end(1) :], read_number(found[1]))
+            return identity(title[: found.start(1)]), read_number(found[1])
+    return "", None
 
 
 def read_number(written: str) -> int:
@@ -140,10 +105,3 @@ def read_number(written: str) -> int:
         else:
             digit = digit * 10 + max(_DIGITS.find(character), 0)
     return total + digit
-
-
-def _write_chinese(number: int) -> str:
-    if number >= 100:
-        return str(number)
-    tens, ones = divmod(number, 10)
-    return (_DIGITS[tens] if tens > 1 else "") + ("十" if tens else "") + (_DIGITS[ones] if ones else "")

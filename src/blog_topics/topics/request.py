@@ -1,7 +1,9 @@
 """What a model is asked, within the prompt budget. What rarely changes comes first, for prefix caches."""
 
+import re
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from blog_topics import resources
@@ -21,7 +23,8 @@ from blog_topics.models import (
 from blog_topics.posts.leads import topic_language
 from blog_topics.posts.related import SOMEWHAT, Direction, related_posts
 from blog_topics.posts.subjects import popular
-from blog_topics.store.preferences import avoided, avoided_tag, preference_lines
+from blog_topics.store.preferences import avoided, avoided_in, preference_lines
+from blog_topics.text.numbering import series_of
 from blog_topics.text.plain import outgoing, shorten
 
 _SHORT_BUDGET = 6000
@@ -37,7 +40,12 @@ _FEWEST_POSTS = 3
 _MOST_POSTS = 20
 _ASKED_ABOUT = 10  # as many titles as a person will check
 _DRAFTS_ASKED_ABOUT = 3
-_PLACES_BACK = 7  # that a post moves for each earlier topic which grew from it
+_ALWAYS_READ = 3
+_POSTS_CONSIDERED = 40  # of the latest, and of the related. A blog that is all one series is read as it is
+# How many places a post moves back for each part of its series ahead of it, and each topic that grew from it.
+_BACK_FOR_A_PART = 4
+_BACK_FOR_A_RELATED_PART = 1  # as the series may be what was asked for
+_BACK_FOR_A_TOPIC = 7
 
 
 class Request(NamedTuple):
@@ -144,19 +152,33 @@ def _lines(posts: list[Post], hits: list[Post]) -> list[str]:
 
 
 def _reading_order(blog: Blog, related: list[Post], hits: list[Post]) -> list[Post]:
-    """The latest, those nearest the direction and the best liked. Posts that earlier runs drew on make way."""
+    """The latest, those nearest the direction and the best liked. A short request fits three."""
     avoid = avoided(blog.preferences)
     uses = Counter(card.source for run in blog.history[-RECENT_RUNS:] for card in run.outcome.topics)
 
-    def readable(posts: list[Post]) -> list[Post]:
-        return [post for post in posts if post.can_be_approved and not avoided_tag(post, avoid)]
+    def varied(posts: list[Post], back_for_a_part: int) -> list[Post]:
+        readable = (post for post in posts if post.can_be_approved and not avoided_in(post, avoid))
+        parts: Counter[str] = Counter()
+        places: dict[Post, int] = {}
+        for post in islice(readable, _POSTS_CONSIDERED):
+            # Titles that differ only in their digits, as those of a diary do, are a series too.
+            series = series_of(post.title)[0] or re.sub(r"\d", "", post.title)
+            places[post] = len(parts.keys() | {series}) + back_for_a_part * parts[series]
+            parts[series] += 1
+        order = sorted(places, key=places.__getitem__)
+        # Beyond the first few, posts that earlier runs drew on make way.
+        rest = sorted(
+            order[_ALWAYS_READ:], key=lambda post: places[post] + _BACK_FOR_A_TOPIC * uses[post.title]
+        )
+        return order[:_ALWAYS_READ] + rest
 
-    related, latest = readable(related), readable(newest_first(blog.posts))
+    related, latest = (
+        varied(related, _BACK_FOR_A_RELATED_PART),
+        varied(newest_first(blog.posts), _BACK_FOR_A_PART),
+    )
     # The related posts come twice in each turn, so they are two in three.
-    places: dict[Post, int] = {}
-    for post in in_turns(related[::2], latest, related[1::2]):
-        places.setdefault(post, len(places) + _PLACES_BACK * uses[post.title])
-    return list(dict.fromkeys([*latest[:1], *readable(hits)[:1], *sorted(places, key=places.__getitem__)]))
+    turns = in_turns(related[::2], related[1::2], latest[1:])
+    return list(dict.fromkeys([*latest[:1], *varied(hits, 0)[:1], *turns]))
 
 
 def text_of_posts(posts: list[Post], tokens: float) -> tuple[str, list[Post]]:
@@ -190,7 +212,7 @@ def _cut_in_the_middle(text: str, tokens: float) -> str:
 
 def _ranked_leads(blog: Blog, options: RunOptions) -> list[Lead]:
     avoid = avoided(blog.preferences)
-    leads = [lead for lead in blog.leads if not (lead.post and avoided_tag(lead.post, avoid))]
+    leads = [lead for lead in blog.leads if not (lead.post and avoided_in(lead.post, avoid))]
     return sorted(leads, key=Direction(options.focus).fit_of_lead, reverse=True) if options.focus else leads
 
 
