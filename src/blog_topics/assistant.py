@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -29,7 +29,6 @@ from blog_topics.models import (
     Lead,
     LookAlike,
     Mark,
-    Note,
     Outcome,
     Plan,
     Post,
@@ -42,30 +41,40 @@ from blog_topics.models import (
     Way,
 )
 from blog_topics.posts import leads, queue, sample
-from blog_topics.posts.library import Library, folders_of, is_same
+from blog_topics.posts.library import is_same
+from blog_topics.posts.reading import Reader
 from blog_topics.posts.subjects import Subject, subjects_of
 from blog_topics.privacy import WINDOW, Consent, ConsentQuestion, Gate
 from blog_topics.repeats import review, semantic
 from blog_topics.repeats.sieve import ArchiveMaker, Sieve
-from blog_topics.store.preferences import avoided
-from blog_topics.store.records import Prompt, Questions
-from blog_topics.text import limits
-from blog_topics.text.dates import days_since, parse_date
-from blog_topics.text.messages import say, speaking, with_commas
-from blog_topics.text.plain import clean, mentions, outgoing, own_words, slug, typed_line
+from blog_topics.store.records import Prompt
+from blog_topics.text.dates import parse_date
+from blog_topics.text.messages import say
+from blog_topics.text.plain import clean, outgoing, own_words, typed_line
 from blog_topics.text.words import identity, key_of
-from blog_topics.topics import cards, request
-from blog_topics.topics.engines import Api, Engine, Offline, Pasted, fixed_questions
-from blog_topics.workspace import MEMORY, OUTPUTS, POSTS, PUBLISHED, REQUEST, Workspace, free_name
+from blog_topics.topics import cards, questions, request
+from blog_topics.topics.engines import Api, Engine, Offline, Pasted
+from blog_topics.workspace import MEMORY, OUTPUTS, POSTS, PUBLISHED, REQUEST, Workspace
 
-# These load the readers of files and sites, or pydantic's models, which most commands never need.
+
+class _OnFirstUse:
+    """A module that is imported when it is first needed, which for most commands is never."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(import_module(f"blog_topics.{self._name}"), attribute)
+
+
+# These load the readers of files and sites, or pydantic's models, and would hold up the menu.
 if TYPE_CHECKING:
-    from blog_topics.posts.importing import Imported, Upload
-    from blog_topics.posts.preview import Preview
-    from blog_topics.posts.linking import LinkStatus
-
-LATELY_DAYS = 90  # for which a note is sent
-_QUIET_DAYS = 14  # with no note, after which a run opens with a question
+    from blog_topics.posts import importing, linking
+    from blog_topics.topics import briefs
+    from blog_topics.topics import reply as replies
+else:
+    importing, linking = _OnFirstUse("posts.importing"), _OnFirstUse("posts.linking")
+    briefs, replies = _OnFirstUse("topics.briefs"), _OnFirstUse("topics.reply")
 
 
 class Assistant:
@@ -74,6 +83,7 @@ class Assistant:
         self.memory = Memory(workspace)
         self._records = self.memory.records
         self._consent = Consent(self._records, self.reporter)
+        self._reader = Reader(workspace, self.memory, self._consent.answers)
         self._today = date.today  # the backtest turns this back
         self._model: Model | None = None
         self._archive_makers: dict[str, ArchiveMaker] = {}
@@ -112,20 +122,8 @@ class Assistant:
 
     def _read(self, options: RunOptions, *, for_a_model: bool) -> Blog:
         """Step 1: read the lists, the posts and the memory, and say what was found."""
-        blog = self._blog(leads_for=options.direction)
-        for complaint in self.memory.complaints():
-            self.reporter.warn(complaint)
-        self._say_if_empty(blog.posts)
-        counts = {name: len(getattr(blog, name)) for name in ("preferences", "history", "posts", "ideas")}
-        lately = say("notice.loaded_lately", count=len(blog.lately)) if blog.lately else ""
-        self.reporter.notice(say("notice.loaded", **counts) + lately)
-        if notice := sample.notice_for(blog):
-            self.reporter.notice(notice)
-        if avoid := avoided(blog.preferences):
-            entries = with_commas(say("label.quoted", text=entry) for entry in avoid)
-            self.reporter.notice(say("notice.avoiding", entries=entries))
-        for entry in filter(partial(mentions, options.direction), avoid):
-            self.reporter.warn(say("warning.avoided_direction", entry=entry))
+        blog = self._blog(with_leads=True, direction=options.direction)
+        self._reader.report(blog, options.direction)
         return replace(blog, history=[run.for_a_model() for run in blog.history]) if for_a_model else blog
 
     def _run(self, engine: Engine, inherited: str | None = None) -> Outcome:
@@ -140,7 +138,7 @@ class Assistant:
             with suppress(Problem):  # where nothing can be locked, saving will say why
                 turn.enter_context(self.workspace.lock(OUTPUTS))
             known = {run.id for run in blog.history}
-            if late := [run for run in self._history(blog.name) if run.id not in known]:
+            if late := [run for run in self._reader.history(blog.name) if run.id not in known]:
                 sieve = self._sieve(replace(blog, history=blog.history + late))
                 selection = sieve.sift_again(selection, wanted, late)
             outcome = engine.outcome(selection)
@@ -148,13 +146,12 @@ class Assistant:
 
     def _save(self, outcome: Outcome, blog: Blog) -> Outcome:
         """Step 4. A failure is recorded, not raised: the topics may have been paid for, and are shown."""
-        if outcome.questions and outcome.engine != "offline":  # fixed questions never replace a model's
-            with suppress(Problem), self._records.changing_state() as state:
-                state.questions = Questions(outcome.questions, outcome.consent_id, blog.name)
+        questions.keep(self._records, outcome)
         if not outcome.topics:
             return outcome
-        today, name, taken = self._today(), outcome.direction or outcome.topics[0].title, self._files_named()
-        with self.workspace.announced(self._output_name(name, taken), MEMORY):
+        today, name = self._today(), outcome.direction or outcome.topics[0].title
+        taken = self.memory.files_named()
+        with self.workspace.announced(tools.output_name(self.workspace, today, name, taken), MEMORY):
             try:
                 text = cards.markdown(outcome, blog, today)
                 outcome.output = tools.write_output(self.workspace, today, name, text, taken)
@@ -188,9 +185,10 @@ class Assistant:
 
     def answer(self, reply: str) -> Outcome:
         """A run from a chat window's reply to the last `prompt`."""
-        from blog_topics.topics.reply import read_pasted
-
-        draft, prompt = read_pasted(reply), self._records.state().last_prompt or Prompt(consent_id=None)
+        draft, prompt = (
+            replies.read_pasted(reply),
+            self._records.state().last_prompt or Prompt(consent_id=None),
+        )
         options, _ = self._options(prompt.direction, prompt.count)
         return self._run(Pasted(self._read(options, for_a_model=True), options, draft, prompt))
 
@@ -214,14 +212,12 @@ class Assistant:
         if not (recipient := self._recipient(way)) or self._consent.of(recipient) is False:
             return None
         options, _ = self._options(direction, **wanted)
-        blog = self._blog(leads_for=options.direction)
+        blog = self._blog(with_leads=True, direction=options.direction)
         return self._consent.question(recipient, request.would_read(blog, options, self._budget()))
 
     def brief_consent_question(
         self, way: Way, topic: int | str, run: int | None = None
     ) -> ConsentQuestion | None:
-        from blog_topics.topics import briefs
-
         if not (recipient := self._recipient(way)):
             return None
         blog, card = self._blog(), self.memory.run(run).card(topic)
@@ -238,18 +234,16 @@ class Assistant:
     ) -> list[Post]:
         """Agree to a recipient, and answer for posts by their ids. Returns the posts that it approved.
 
-        `everything` approves all that are there now, but for those that were left out or that may be hidden.
+        `everything` approves all that are there now, except those that were left out or may be hidden.
         """
-        library = self._library()
-        files, wanted = [*library.posts, *library.drafts], set(approve)
+        files, wanted = self._reader.library().files, set(approve)
         if everything:
             wanted.update(
                 post.id for post in files if post.approved or (post.approved is None and not post.needs_name)
             )
-        approved = [
-            post for post in files if post.can_be_approved and post.id in wanted and post.id not in decline
-        ]
-        self._consent.answer(approved, [post for post in files if post.id and post.id in decline])
+        wanted.difference_update(decline)
+        approved = [post for post in files if post.can_be_approved and post.id in wanted]
+        self._consent.answer(approved, [post for post in files if post.id in decline])
         self._consent.agree([recipient], to_text=True)
         return approved
 
@@ -259,7 +253,7 @@ class Assistant:
 
     def share(self, *, text: bool) -> list[Post]:
         """Approve every post for the model that is set and the chat window, or withdraw all consent."""
-        if not folders_of(self.workspace, self.memory.link()):
+        if not self._reader.folders():
             raise UsageProblem("no_link")
         if not text:
             self._consent.end(self.recipients())
@@ -269,7 +263,7 @@ class Assistant:
         return approved
 
     def set_approval(self, post_id: str, approved: bool) -> None:
-        """Change the answer for one post or draft. Approving one asks again about recipients that got titles only."""
+        """Change the answer for one post or draft. Approving one reopens the question of titles only."""
         post = self.post(post_id)
         if approved:
             self._consent.answer(approve=[post])
@@ -286,7 +280,7 @@ class Assistant:
 
     def gate(self, recipient: str, *, with_leads: bool = False) -> Gate:
         """The blog as a model in chat, or an MCP client, may see it."""
-        return Gate(self._records, [recipient], self._blog(leads_for="" if with_leads else None))
+        return Gate(self._records, [recipient], self._blog(with_leads=with_leads))
 
     # What is new with the blogger
 
@@ -295,36 +289,24 @@ class Assistant:
         saved, state = self._records.state().questions, self.blog_state()
         if saved.open and not (saved.blog and state != "sample"):
             return saved.open if not asker or asker.inherit(saved.consent_id) else []
-        return fixed_questions() if state == "empty" and not tools.read_lately(self.workspace) else []
+        return questions.fixed() if state == "empty" and not tools.read_lately(self.workspace) else []
 
     def opening_questions(self) -> list[str]:
-        """What to ask before a run: one question when nothing has been noted for two weeks, and not twice a day.
+        """What to ask before a run: one question after two weeks with no note, and not twice in a day.
 
         A blog with nothing in it yet gets the three fixed ones. Pass the answers to `answer_opening`.
         """
-        today, notes = self._today(), tools.read_lately(self.workspace)
-        has_news = any(note.date and days_since(note.date, today) < _QUIET_DAYS for note in notes)
-        if has_news or self._records.state().asked_on == today.isoformat():
-            return []
-        questions = self.questions() or [say("question.opening")]
-        return questions if questions == fixed_questions() else questions[:1]
+        return questions.before_a_run(self.workspace, self._records, self.questions(), self._today())
 
     def answer_opening(self, question: str | None, text: str) -> None:
         """An empty `text` skips the question for today."""
         if text.strip():
             self.add_lately(text, question)
-        with suppress(Problem), self._records.changing_state() as state:
-            state.asked_on = self._today().isoformat()
+        questions.skip_for(self._records, self._today())
 
     def add_lately(self, text: str, question: str | None = None) -> bool:
         """Note it under today's date, and close the `question` that it answers. False if it is there."""
-        note = Note(self._today().isoformat(), own_words(text, limits.NOTE_CHARS))
-        if not note.text:
-            raise UsageProblem("empty")
-        added = tools.add_lately(self.workspace, note)
-        with self._records.changing_state() as state:
-            state.questions.open = [other for other in state.questions.open if other != question]
-        return added
+        return questions.answer(self.workspace, self._records, question, text, self._today())
 
     # What is written, and what is not
 
@@ -333,8 +315,9 @@ class Assistant:
         lines = [typed_line(title) for title in titles]
         if not all(lines):
             raise UsageProblem("empty")
-        model, blog = None if offline else self.model(), sample.counted(self._library().as_blog())
-        self._say_if_empty(blog.posts)
+        model, blog = None if offline else self.model(), self._reader.posts_only()
+        if not blog.posts:
+            self.reporter.notice(say("notice.nothing_published"))
         published = self._archive_maker()(post.title for post in blog.posts)
         verdicts = [review.local_verdict(title, published, asker.blog if asker else blog) for title in lines]
         if model:
@@ -347,34 +330,31 @@ class Assistant:
 
     def published(self, search: str = "", *, in_text: bool = False) -> list[Post]:
         """The posts whose title, date or tags (with `in_text`, or text) hold every word of the search."""
-        posts = self._library().find(typed_line(search), in_text=in_text)
-        if not search.strip():
-            self._say_if_empty(posts)
+        posts = self._reader.library().find(typed_line(search), in_text=in_text)
+        if not (posts or search.strip()):
+            self.reporter.notice(say("notice.nothing_published"))
         return posts
 
     def drafts(self) -> list[Post]:
-        return self._library().drafts
+        return self._reader.library().drafts
 
     def post(self, post_id: str) -> Post:
         """A post or a draft that has a file."""
-        library = self._library()
-        if found := [post for post in (*library.posts, *library.drafts) if post_id and post.id == post_id]:
+        if found := [post for post in self._reader.library().files if post.id == post_id]:
             return found[0]
         raise UsageProblem("no_such_post")
 
     def subjects(self, most: int) -> list[Subject]:
-        return subjects_of(sample.counted(self._library().as_blog()).posts, self._today(), most)
+        return subjects_of(self._reader.posts_only().posts, self._today(), most)
 
     def ideas(self) -> list[Idea]:
         """The open notes, less those that are dismissed or whose topic has been published."""
         self.queue()  # which notes the topics that have been published since
-        links = folders_of(self.workspace, self.memory.link())
-        ideas = sample.shown_ideas(self.workspace, tools.read_ideas(self.workspace), links)
-        return leads.open_ideas(ideas, self.memory.history(), self.memory.dismissed())
+        return self._reader.ideas()
 
     def leads(self) -> list[Lead]:
         """Every open idea, and the drafts and promises."""
-        return self._blog(leads_for="").leads
+        return self._blog(with_leads=True).leads
 
     def add_idea(self, text: str) -> IdeaResult:
         if not (text := own_words(text)):
@@ -390,9 +370,9 @@ class Assistant:
         return IdeaResult(text, added, written_as=verdict.match)
 
     def dismiss(self, ids: Sequence[str]) -> list[str]:
-        """Never list or offer these ideas and leads again. Returns their texts. `memory.undismiss` undoes it."""
+        """Never list or offer these ideas and leads again. Returns their texts."""
         blog = replace(self._blog(), ideas=tools.read_ideas(self.workspace))
-        known = [*leads.find_leads(blog, self._library(), with_closed=True), *self.leads()]
+        known = [*leads.find_leads(blog, self._reader.library(), with_closed=True), *self.leads()]
         by_id = {lead.key: lead for lead in known}
         if unknown := [key for key in ids if key not in by_id]:
             raise UsageProblem("no_such_lead", id=typed_line(unknown[0]))
@@ -413,7 +393,7 @@ class Assistant:
 
     def queue(self) -> list[Queued]:
         """Adopted and not yet published, oldest first."""
-        return queue.waiting(self.memory, lambda: self._library().posts)
+        return queue.waiting(self.memory, lambda: self._reader.library().posts)
 
     def look_alikes(self) -> list[LookAlike]:
         """New posts that may be queued topics. Each is to be put to the blogger, and then to `settle`."""
@@ -425,12 +405,10 @@ class Assistant:
     def posts_since_last_run(self) -> list[Post]:
         """The newest first."""
         history = self.memory.history()
-        return queue.published_since(history[-1], self._library().posts) if history else []
+        return queue.published_since(history[-1], self._reader.library().posts) if history else []
 
     def brief(self, topic: int | str, run: int | None = None, *, develop: bool = False) -> str:
-        """Adopt a topic, and write a file to start it from. Returns its name. With `develop`, the model plans it."""
-        from blog_topics.topics.reply import PLAN_SCHEMA, read_plan
-
+        """Adopt a topic, and return the name of a file to start it from. With `develop`, a model plans it."""
         found, plan = self.memory.run(run), None
         card = found.card(topic)
         try:
@@ -440,7 +418,9 @@ class Assistant:
                 gate, made = self._brief_request(model.connection.base_url, found, card)
                 with self.reporter.working(say("progress.planning", model=model.connection.model)):
                     plan = model.ask_json(
-                        gate.release(made.messages), PLAN_SCHEMA, lambda r: read_plan(r.answer)
+                        gate.release(made.messages),
+                        replies.PLAN_SCHEMA,
+                        lambda r: replies.read_plan(r.answer),
                     )
         except Problem as problem:
             if card.brief and self.read_brief(topic, found.id):
@@ -461,19 +441,15 @@ class Assistant:
 
     def answer_brief(self, reply: str, topic: int | str | None = None, run: int | None = None) -> str:
         """By default for the topic of the last `brief_prompt`."""
-        from blog_topics.topics.reply import read_pasted_plan
-
         if topic is None:
             if not ((prompt := self._records.state().last_prompt) and prompt.brief):
                 raise UsageProblem("no_brief_awaited")
             run, topic = prompt.brief
         found = self.memory.run(run)
-        return self._write_brief(found, found.card(topic), read_pasted_plan(reply))
+        return self._write_brief(found, found.card(topic), replies.read_pasted_plan(reply))
 
     def read_brief(self, topic: int | str, run: int | None = None) -> str:
         """Its Markdown, without the front matter. Empty if it has none."""
-        from blog_topics.topics import briefs
-
         return briefs.read(self.workspace, self.memory.run(run).card(topic).brief)
 
     def publish(
@@ -484,28 +460,23 @@ class Assistant:
         text: str | None = None,
         date: str | None = None,
     ) -> bool:
-        """List a post, dated today by default, keep its `text` and close its `topic`. False if it was listed."""
-        from blog_topics.posts import importing
-
+        """List a post, dated today by default. Keep its `text`, close its `topic`. False if it was listed."""
         if not (title := outgoing(typed_line(title))):
             raise UsageProblem("empty")
         if not (day := parse_date(date) if date else self._today().isoformat()):
             raise UsageProblem("unclear_post_date", date=typed_line(date or ""))
-        found = None if topic is None else self.memory.run(run)
-        card = found.card(topic) if found and topic is not None else None
+        closes = None if topic is None else (found := self.memory.run(run), found.card(topic).title)
         # A title alone is not listed twice. With a text or a date it may be the next post of that title.
         post = Post(title, day if text or date else None)
-        is_new = not any(is_same(post, other) for other in self._library().posts)
-        files = {PUBLISHED: is_new, f"{POSTS}/": text, MEMORY: found}
+        is_new = not any(is_same(post, other) for other in self._reader.library().posts)
+        files = {PUBLISHED: is_new, f"{POSTS}/": text, MEMORY: closes}
         with self.workspace.announced(*(name for name, changes in files.items() if changes)):
             if text is not None:
                 importing.save_article(self.workspace, title, text, day)
             elif is_new:
                 tools.add_published(self.workspace, [Post(title, day)])
-            if found and card:
-                self.memory.set_published(found.id, card.title, title)
-                with self.memory.changing_cards(found.id) as saved:
-                    saved.listed += [title] if is_new else []
+            if closes:
+                queue.close(self.memory, *closes, title, was_listed=is_new)
         return is_new
 
     def unpublish(self, title: str, run: int | None = None) -> None:
@@ -515,7 +486,7 @@ class Assistant:
     # Where the blog is
 
     def blog_state(self) -> Literal["sample", "empty", "own"]:
-        return sample.state(self.workspace, folders_of(self.workspace, self.memory.link()))
+        return self._reader.state()
 
     def sample_files(self) -> list[str]:
         """The lists that still hold lines of the sample."""
@@ -529,67 +500,51 @@ class Assistant:
 
     def link(self, path: str | None, encoding: str | None = None, ignore: Sequence[str] = ()) -> None:
         """With no path, change the present link. `ignore` adds patterns, and an empty one clears them."""
-        from blog_topics.posts import linking
-
         linking.link(self.workspace, self.memory, path, encoding, ignore)
         self.leads()  # slow the first time, and this is where the blogger expects to wait
 
     def leave_out(self, path: str) -> None:
         """Ignore one file or subfolder of the linked folder."""
-        from blog_topics.posts import linking
-
         self.link(None, ignore=[linking.pattern_for(path)])
 
     def unlink(self) -> bool:
         """False if no folder was linked. Imported and pasted posts stay."""
-        from blog_topics.posts import linking
-
         with suppress(Problem):
             self.queue()  # which notes the topics that its posts have finished
         was_linked = linking.unlink(self.workspace, self.memory)
-        self._library()  # which ends the approval of its posts
+        self._reader.library()  # which ends the approval of its posts
         return was_linked
 
-    def link_status(self) -> "LinkStatus":
-        from blog_topics.posts import linking
-
+    def link_status(self) -> "linking.LinkStatus":
         has_consent = bool(self._consent.of(self.recipients()[0]))
-        return linking.status(self.workspace, self._library(), has_consent=has_consent)
+        return linking.status(self.workspace, self._reader.library(), has_consent=has_consent)
 
     def is_linkable(self, typed: str) -> bool:
         """Whether it is a folder of posts, which is better linked than imported."""
-        from blog_topics.posts import importing
-
         return importing.is_linkable(typed)
 
     def last_import(self) -> list[str]:
         return self._records.state().last_import
 
     def preview_import(
-        self, sources: "Sequence[str | Upload]", encoding: str | None = None, **how: Any
-    ) -> "Preview":
+        self, sources: "Sequence[str | importing.Upload]", encoding: str | None = None, **how: Any
+    ) -> "importing.Preview":
         """Read paths, addresses and uploads, or with none the last import's. Writes nothing."""
-        from blog_topics.posts import importing
-
         if not sources:
             sources = [importing.located(self.workspace, source) for source in self.last_import()]
             encoding = encoding or self._records.state().import_encoding
         return importing.preview(self.workspace, sources, self._known_posts(), encoding=encoding, **how)
 
-    def preview_paste(self, text: str, *, titles_only: bool = False) -> "Preview":
+    def preview_paste(self, text: str, *, titles_only: bool = False) -> "importing.Preview":
         """An article, a list of titles or links."""
-        from blog_topics.posts import importing
-
         return importing.preview_paste(self.workspace, text, self._known_posts(), titles_only=titles_only)
 
-    def fetch_articles(self, preview: "Preview") -> None:
-        from blog_topics.posts import importing
-
+    def fetch_articles(self, preview: "importing.Preview") -> None:
         importing.fetch(self.workspace, preview)
 
-    def import_posts(self, preview: "Preview", *, drop_sample: bool = False) -> "Imported":
-        from blog_topics.posts import importing
-
+    def import_posts(
+        self, preview: "importing.Preview", *, drop_sample: bool = False
+    ) -> "importing.Imported":
         with self.workspace.announced(*preview.files, *(self.sample_files() if drop_sample else ())):
             if drop_sample:
                 self.drop_sample()
@@ -598,20 +553,16 @@ class Assistant:
             with suppress(Problem), self._records.changing_state() as state:
                 state.last_import, state.import_encoding = preview.again, preview.encoding
         if preview.withdrawn:
-            self._library()  # which ends the approval of those posts now, before another import could lift the mark
+            self._reader.library()  # which ends their approval, before another import could lift the mark
         return imported
 
     def correct_post(self, post: Post, **changes: str | None) -> None:
         """Change the `title`, `date` or `text` of a post that is not in the linked folder."""
-        from blog_topics.posts import importing
-
         importing.correct_post(self.workspace, post, **changes)
 
     def remove_post(self, post: Post) -> None:
-        from blog_topics.posts import importing
-
         importing.remove_post(self.workspace, post)
-        self._library()  # which ends its approval
+        self._reader.library()  # which ends its approval
 
     # The way to get topics
 
@@ -641,39 +592,14 @@ class Assistant:
 
     # The steps that several of these share
 
-    def _library(self) -> Library:
-        listed, links = (
-            tools.read_published_topics(self.workspace),
-            folders_of(self.workspace, self.memory.link()),
-        )
-        return sample.library(self.workspace, listed, links, self._consent.answers)
-
     def _known_posts(self) -> list[Post]:
         """For an import to compare with. A linked folder that has gone must not stop it."""
         with suppress(Problem):
-            return self._library().posts
+            return self._reader.library().posts
         return tools.read_published_topics(self.workspace)
 
-    def _history(self, blog_name: str) -> list[Run]:
-        return [run for run in self.memory.history() if run.outcome.blog in ("", blog_name)]
-
-    def _blog(self, leads_for: str | None = None) -> Blog:
-        """All that is known at this moment. Leads take a while, so they come only for a direction, even an empty one."""
-        library, today = self._library(), self._today()
-        queue.waiting(
-            self.memory, lambda: library.posts
-        )  # which notes the topics that have been published since
-        blog = library.as_blog()
-        blog.preferences, blog.dismissed = self.memory.preferences(), self.memory.dismissed()
-        blog.history = self._history(blog.name)
-        notes = tools.read_lately(self.workspace)
-        blog.lately = [note for note in notes if not note.date or days_since(note.date, today) <= LATELY_DAYS]
-        blog = sample.counted(replace(blog, ideas=tools.read_ideas(self.workspace)))
-        blog.ideas = leads.open_ideas(blog.ideas, blog.history, blog.dismissed)
-        if leads_for is not None:
-            with speaking(leads.topic_language(blog, leads_for)):
-                blog.leads = leads.find_leads(blog, library)
-        return blog
+    def _blog(self, *, with_leads: bool = False, direction: str = "") -> Blog:
+        return self._reader.blog(self._today(), with_leads=with_leads, direction=direction)
 
     def _options(
         self,
@@ -684,7 +610,7 @@ class Assistant:
         wish: str = "",
         short: bool = False,
     ) -> tuple[RunOptions, Run | None]:
-        """What is asked for, checked before anything is read, and the run of the topic that it is to be like."""
+        """What is asked for, checked before anything is read, and the run that its `like` is from."""
         if not 1 <= count <= MOST_TOPICS:
             raise UsageProblem("bad_count", most=MOST_TOPICS)
         options = RunOptions(own_words(direction), count, None, own_words(wish), short, self._today())
@@ -710,13 +636,8 @@ class Assistant:
             if not share_notes:
                 raise UsageProblem("like_held_back")
             gate.topic(liked_run, options.like)
-        is_unasked = self._consent.of(recipients[0]) is None or any(
-            p.text_status == "unasked" for p in blog.posts
-        )
-        if share_notes and is_unasked and any(post.can_be_approved for post in blog.posts):
-            unasked = self._consent.question(recipients[0], request.would_read(blog, options, self._budget()))
-            if count := sum(not post.draft for post in unasked.posts) if unasked else 0:
-                self.reporter.notice(say("consent.unapproved", count=count))
+        if share_notes and self._consent.has_unasked(recipients[0], blog.posts):
+            self._consent.report_unasked(recipients[0], request.would_read(blog, options, self._budget()))
         return gate
 
     def _await_reply(self, gate: Gate, made: request.Request, prompt: Prompt) -> str:
@@ -726,32 +647,12 @@ class Assistant:
         return text
 
     def _brief_request(self, recipient: str, run: Run, card: Topic) -> tuple[Gate, request.Request]:
-        from blog_topics.topics import briefs
-
         gate = Gate(self._records, [recipient], replace(self._blog(), history=[]))
         options = RunOptions(card.title, short=self.memory.setting("short") is True, today=self._today())
         return gate, briefs.request(gate.blog, gate.topic(run, card), options, self._budget())
 
     def _write_brief(self, run: Run, card: Topic, plan: Plan | None) -> str:
-        from blog_topics.topics import briefs
-
-        today, name, taken = self._today(), f"brief {card.title}", self._files_named()
-        text = briefs.markdown(self.workspace, self._blog(), self.memory.link(), card, plan, today)
-        with self.workspace.announced(self._output_name(name, taken), MEMORY):
-            output = tools.write_output(self.workspace, today, name, text, taken)
-            if card.title not in (*run.adopted, *run.published):
-                self.mark("adopted", [card.title], run.id)
-            titles = list(dict.fromkeys(card.brief_titles + (plan.titles if plan else [])))
-            self.memory.update_card(run.id, replace(card, brief=output, brief_titles=titles))
-        return output
-
-    def _files_named(self) -> list[str]:
-        """By earlier runs. A new file never takes such a name, even where the old one was deleted."""
-        runs = self.memory.history()
-        return [name for run in runs for name in (run.output, *(c.brief for c in run.outcome.topics)) if name]
-
-    def _output_name(self, name: str, taken: list[str]) -> str:
-        return free_name(self.workspace, f"{OUTPUTS}/{self._today()}-{slug(name)}", ".md", taken)
+        return briefs.write(self.workspace, self.memory, self._blog(), run, card, plan, self._today())
 
     def _recipient(self, way: Way) -> str | None:
         model = self.model() if way == "model" else None
@@ -769,7 +670,3 @@ class Assistant:
         if name not in self._archive_makers:
             self._archive_makers[name] = semantic.archive_maker(settings)
         return self._archive_makers[name]
-
-    def _say_if_empty(self, posts: Sequence[Post]) -> None:
-        if not posts:
-            self.reporter.notice(say("notice.nothing_published"))

@@ -125,6 +125,12 @@ class Memory:
         """The run with this id, or the latest."""
         return _find(self.history(), run_id)
 
+    def files_named(self) -> list[str]:
+        """The outputs of earlier runs. A new one never takes such a name, even if that file was deleted."""
+        runs = self.history()
+        briefs = (card.brief for run in runs for card in (*run.outcome.topics, *run.outcome.unused))
+        return [name for name in (*briefs, *(run.output for run in runs)) if name]
+
     def add_run(self, day: date, outcome: Outcome) -> int:
         """Returns its id."""
         run_id = max((run.id for run in self.history()), default=0) + 1

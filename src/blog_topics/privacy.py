@@ -1,9 +1,9 @@
 """What may leave this machine. `Consent` records what the blogger has agreed to, and `Gate` applies it.
 
-Titles, notes and preferences may always be sent. The text of a post needs two things: the blogger has approved
-that post by name, and has agreed to the recipient. Whatever a model made from such text counts as text too, so a
-run, a question or a chat message carries the consent id of its request. That id is replaced when a post that has
-been sent loses its approval, and from then on everything that carries the old one stays at home.
+Titles, notes and preferences may always be sent. The text of a post needs two things: the blogger has
+approved that post by name, and has agreed to the recipient. Whatever a model made from such text counts as
+text too, so a run, a question or a chat message carries the consent id of its request. That id is replaced
+when a post that has been sent loses its approval. From then on, all that carries the old one stays at home.
 """
 
 import os
@@ -73,7 +73,7 @@ class Gate:
         return result
 
     def inherit(self, consent_id: str | None) -> bool:
-        """Whether an item with this id may be sent. If so, what is made from this request takes the id over."""
+        """Whether an item with this id may be sent. If so, what is made from the request inherits the id."""
         if consent_id is None:
             return True
         is_allowed = self.has_consent and consent_id == self._state.consent_id
@@ -194,11 +194,21 @@ class Consent:
         return (self.of(recipient) and self._records.state().consent_id) or None
 
     def question(self, recipient: str, would_read: Iterable[Post]) -> ConsentQuestion | None:
-        """None if there is nothing to ask. A new recipient is also shown the posts that are approved already."""
+        """None if there is nothing to ask. For a new recipient, the approved posts are shown too."""
         answer = self.of(recipient)
         shown = (None, True) if answer is None else (None,) if answer else ()
         posts = [post for post in would_read if post.can_be_approved and post.approved in shown]
         return ConsentQuestion(recipient, posts) if posts else None
+
+    def has_unasked(self, recipient: str, posts: list[Post]) -> bool:
+        unanswered = (None, True) if self.of(recipient) is None else (None,)
+        return any(post.can_be_approved and post.approved in unanswered for post in posts)
+
+    def report_unasked(self, recipient: str, would_read: Iterable[Post]) -> None:
+        """For when there was nobody to ask: say how many posts gave only their title."""
+        question = self.question(recipient, (post for post in would_read if not post.draft))
+        if question:
+            self._reporter.notice(say("consent.unapproved", count=len(question.posts)))
 
     def agree(self, recipients: Iterable[str], to_text: bool) -> None:
         with self._records.changing_state() as state:
@@ -226,7 +236,7 @@ class Consent:
             self._withdraw(state, list(state.approved))
 
     def answers(self, files: list[Post]) -> dict[str, bool]:
-        """By post id. `files` are all posts and drafts as they are now: one that is gone or marked loses its approval."""
+        """By post id. `files` are all posts and drafts now. One that is gone or marked loses its approval."""
         state = self._records.state()
         if not (state.approved or state.declined):
             return {}
@@ -252,7 +262,7 @@ class Consent:
 
 
 def _following(state: State, offered: dict[str, Post], files: list[Post]) -> State:
-    """The answers after following each edit and move. One whose post is no longer offered keeps its old key."""
+    """The answers after each edit and move. One whose post is no longer offered keeps its old key."""
     answered = state.approved | state.declined
     unanswered = {_fingerprint(post): key for key, post in offered.items() if key not in answered}
     moved = {

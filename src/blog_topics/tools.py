@@ -20,7 +20,7 @@ from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
 from blog_topics.text.plain import outgoing, plain_width, slug
-from blog_topics.workspace import IDEAS, LATELY, OUTPUTS, PUBLISHED, Workspace
+from blog_topics.workspace import IDEAS, LATELY, OUTPUTS, PUBLISHED, Workspace, free_name
 
 _COMPLAINTS_SHOWN = 3
 
@@ -140,6 +140,11 @@ def _append(text: str, lines: list[str], heading: str) -> str:
     last_line = text.splitlines()[-1]
     gap = line_end if last_line.strip() and not last_line.startswith("- ") else ""
     return text + gap + "".join(line + line_end for line in lines)
+
+
+def output_name(workspace: Workspace, day: date, direction: str, taken: Collection[str] = ()) -> str:
+    """The name that `write_output` would take now, to announce it."""
+    return free_name(workspace, f"{OUTPUTS}/{day}-{slug(direction)}", ".md", taken)
 
 
 def write_output(

@@ -21,7 +21,7 @@ _LANGUAGE_NAMES = {
 
 
 def find_leads(blog: Blog, library: Library, *, with_closed: bool = False) -> list[Lead]:
-    """Ideas, drafts and promises take turns, each kind with its best first. Worded in the current language."""
+    """Ideas, drafts and promises take turns, each with its best first. Worded in the current language."""
     closed = [] if with_closed else [*blog.dismissed, *_marked(blog)]
     ideas = [_idea(idea) for idea in sorted(blog.ideas, key=lambda idea: (not idea.is_item, not idea.notes))]
     published = {identity(post.title) for post in blog.posts} if blog.drafts else set()

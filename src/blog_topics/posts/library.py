@@ -36,7 +36,7 @@ class Library:
     def __init__(
         self, workspace: Workspace, listed: list[Post], links: list[Link], answers: Answers, name: str = ""
     ) -> None:
-        """`listed` is the published list. `name` is empty for the blogger's own, whose index is kept on disk."""
+        """`listed` is the published list. Only the blogger's own, with no `name`, keeps an index on disk."""
         self._workspace, self.name = workspace, name
         self.folders: list[Folder] = []
         self.index: Index | None = None
@@ -65,6 +65,11 @@ class Library:
         self._ignored_lines = sorted(set(listed) - set(lines), key=listed.index) if self.ignored else []
         lines, files = _joined(lines, files)
         self.posts = lines + sorted(files, key=lambda post: post.date or post.saved_on)
+
+    @property
+    def files(self) -> list[Post]:
+        """The posts and drafts that have a file."""
+        return [post for post in self.posts if post.id] + self.drafts
 
     def as_blog(self) -> Blog:
         blog = Blog(posts=self.posts, drafts=self.drafts, name=self.name)

@@ -86,6 +86,14 @@ def published_since(run: Run, posts: list[Post]) -> list[Post]:
     )
 
 
+def close(memory: Memory, run: Run, topic: str, post: str, *, was_listed: bool) -> None:
+    """`was_listed`: the post's line was added for this topic, and so goes again if that is undone."""
+    memory.set_published(run.id, topic, post)
+    if was_listed:
+        with memory.changing_cards(run.id) as cards:
+            cards.listed.append(post)
+
+
 def unpublish(workspace: Workspace, memory: Memory, title: str, run_id: int | None) -> None:
     """The published list loses the post's line only if publishing this topic put it there."""
     runs = [run for run in memory.history() if title in run.published and run_id in (None, run.id)]

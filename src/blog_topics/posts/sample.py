@@ -48,7 +48,7 @@ def library(workspace: Workspace, listed: list[Post], links: list[Link], answers
 
 
 def counted(blog: Blog) -> Blog:
-    """The blog as a run sees it. Lines of the sample that are left in the lists do not count beside the blogger's."""
+    """The blog as a run sees it. Beside the blogger's own lines, those of the sample do not count."""
     if blog.name == _NAME or not blog.posts:
         return replace(blog, ideas=_translated(blog.ideas))
     return replace(blog, posts=_own_posts(blog.posts), ideas=_own_ideas(blog.ideas))

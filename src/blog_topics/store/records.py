@@ -1,6 +1,6 @@
 """The program's own bookkeeping: data/state.json, and a file in data/cards/ for each run.
 
-Nobody is meant to edit these. One that is lost or damaged reads as blank, and a blank one allows nothing to be sent.
+Nobody is meant to edit these. One that is lost or damaged reads as blank, which allows no text to be sent.
 """
 
 import json
@@ -59,7 +59,7 @@ class State:
 
 class Records:
     def __init__(self, workspace: Workspace, migrate: Callable[[], object] | None = None) -> None:
-        """`migrate` is called before the state is first used, as an older memory.json holds what belongs in it."""
+        """`migrate` is called before the state is first used, as an older memory.json holds part of it."""
         self._workspace, self._migrate = workspace, migrate
         self._parsed: dict[str, tuple[bytes, Any]] = {}
 

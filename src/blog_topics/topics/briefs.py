@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from urllib.parse import quote
@@ -10,7 +11,8 @@ from urllib.parse import quote
 from blog_topics import resources, tools
 from blog_topics.errors import Problem
 from blog_topics.llm import budget
-from blog_topics.models import Blog, Link, Plan, Post, RunOptions, Topic, newest_first
+from blog_topics.memory import Memory
+from blog_topics.models import Blog, Link, Plan, Post, Run, RunOptions, Topic, newest_first
 from blog_topics.posts.library import is_imported
 from blog_topics.posts.related import related_posts
 from blog_topics.sources import front_matter
@@ -20,7 +22,7 @@ from blog_topics.text.messages import say
 from blog_topics.text.plain import escape_markdown
 from blog_topics.topics.cards import bullets, labelled, style_of
 from blog_topics.topics.request import Request, about_the_blogger, budget_for, post_line, text_of_posts
-from blog_topics.workspace import Workspace, read_file
+from blog_topics.workspace import MEMORY, Workspace, read_file
 
 _BRIEF_BUDGET = 12_000
 _TITLES_FOR_STYLE = 25
@@ -60,6 +62,21 @@ def earlier_posts(blog: Blog, topic: Topic) -> list[Post]:
     return [posts[title] for title in dict.fromkeys(titles) if title in posts][:_POSTS_FOR_A_BRIEF]
 
 
+def write(
+    workspace: Workspace, memory: Memory, blog: Blog, run: Run, card: Topic, plan: Plan | None, today: date
+) -> str:
+    """Starting a topic adopts it. Returns the file's name, which its card remembers."""
+    name, taken = f"brief {card.title}", memory.files_named()
+    text = _markdown(workspace, blog, memory.link(), card, plan, today)
+    with workspace.announced(tools.output_name(workspace, today, name, taken), MEMORY):
+        output = tools.write_output(workspace, today, name, text, taken)
+        if card.title not in (*run.adopted, *run.published):
+            memory.mark("adopted", [card.title], run.id)
+        titles = list(dict.fromkeys(card.brief_titles + (plan.titles if plan else [])))
+        memory.update_card(run.id, replace(card, brief=output, brief_titles=titles))
+    return output
+
+
 def read(workspace: Workspace, output: str | None) -> str:
     """A brief's Markdown as it is now, without its front matter. Empty if the file is gone."""
     data = tools.read_output(workspace, Path(output).name) if output else None
@@ -67,7 +84,7 @@ def read(workspace: Workspace, output: str | None) -> str:
 
 
 def _latest_files(workspace: Workspace, blog: Blog, link: Link | None) -> list[str]:
-    """The latest posts of the linked folder as they are on disk, to learn the style of their front matter from."""
+    """The linked folder's latest posts as they are on disk, for the style of their front matter."""
     posts = [post for post in newest_first(blog.posts) if post.id and not (post.mark or is_imported(post))]
     texts = []
     for post in posts[:_POSTS_FOR_STYLE] if link else ():
@@ -77,7 +94,7 @@ def _latest_files(workspace: Workspace, blog: Blog, link: Link | None) -> list[s
     return texts
 
 
-def markdown(
+def _markdown(
     workspace: Workspace, blog: Blog, link: Link | None, topic: Topic, plan: Plan | None, today: date
 ) -> str:
     earlier, posts = earlier_posts(blog, topic), {post.title: post for post in blog.posts}

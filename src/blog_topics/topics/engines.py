@@ -12,17 +12,13 @@ from blog_topics.repeats.review import review
 from blog_topics.repeats.sieve import Review, Reviewer, Sieve
 from blog_topics.reporter import Reporter
 from blog_topics.store.records import Prompt
-from blog_topics.text.messages import say, section
-from blog_topics.topics import offline
+from blog_topics.text.messages import say
+from blog_topics.topics import offline, questions
 from blog_topics.topics.cards import describe_usage, style_of
 from blog_topics.topics.evidence import verified
 from blog_topics.topics.request import budget_for, candidates_for, drafting_request
 
 REFILLS = 2
-
-
-def fixed_questions() -> list[str]:
-    return list(section("fixed_question").values())
 
 
 class Engine:
@@ -64,7 +60,7 @@ class Engine:
             topics=topics,
             dropped=list(dropped.values()),
             unused=[topic for draft in self._drafts for topic in draft.topics if topic.title in dropped],
-            questions=asked or ([] if blog.posts or blog.lately else fixed_questions()),
+            questions=asked or ([] if blog.posts or blog.lately else questions.fixed()),
             notes=[say(why, count=len(topics), wanted=options.count)] if len(topics) < options.count else [],
             wanted=options.count,
             blog=blog.name,
@@ -74,7 +70,7 @@ class Engine:
 
 class Offline(Engine):
     def __init__(self, blog: Blog, options: RunOptions, visible: Blog) -> None:
-        """It draws only on `visible`, which is less than the whole blog where a model has asked for the run."""
+        """It draws only on `visible`, which is less than the blog where a model has asked for the run."""
         super().__init__(blog, options)
         self._visible = visible
 
@@ -87,9 +83,9 @@ class Offline(Engine):
         if options.focus and all(topic.kind == "prompt" for topic in outcome.topics):
             notes.append(say("note.nothing_fits", direction=options.focus))
         is_answered = any(note.date == options.today.isoformat() for note in self.blog.lately)
-        questions = [] if is_answered else fixed_questions()
+        asked = [] if is_answered else questions.fixed()
         return replace(
-            outcome, engine="offline", consent_id=None, notes=notes + outcome.notes, questions=questions
+            outcome, engine="offline", consent_id=None, notes=notes + outcome.notes, questions=asked
         )
 
 

@@ -1,4 +1,4 @@
-"""Check what a model says that a topic grew from. A card quotes only a whole sentence of the blogger's own."""
+"""Check what a model says a topic grew from. A card quotes only whole sentences of the blogger's own."""
 
 import re
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _named(claimed: str, blog: Blog) -> Place | None:
 
 
 def _sentences_with(quote: str, text: str) -> str | None:
-    """The whole sentences that hold these words. Punctuation and case may differ, and "…" may leave words out."""
+    """The whole sentences that hold these words. Punctuation and case may differ, and "…" may skip some."""
     parts = [letters for part in re.split(r"…+|\.{3,}", quote) if (letters := re.findall(r"[^\W_]", part))]
     if size_of("".join(letter for part in parts for letter in part)) < _SHORTEST:
         return None
