@@ -384,6 +384,7 @@ class Verdict:
     passages: list[Passage] = field(default_factory=list)
     seen: int = 0  # how many of the `total` published titles the review was shown
     total: int = 0
+    related: list[str] = field(default_factory=list)  # the posts on it, where it is a subject and not a title
 
     def to_json(self) -> Json:
         return asdict(self) | {"passages": [passage.to_json() for passage in self.passages]}

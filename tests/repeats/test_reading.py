@@ -1,9 +1,11 @@
 """Which posts a request reads, and where the blog touches a subject."""
 
 import json
+from pathlib import Path
 
 import pytest
 
+from blog_topics.topics.cards import describe_verdict
 from conftest import post
 
 FILLER = "The weather was fine and nothing else happened. " * 200
@@ -107,3 +109,20 @@ def test_minor_words_and_a_word_in_passing_show_no_passage(blog):
     learner = ("上架记", "新手要多学一点。\n\n" * 120)
     assistant = linked(blog, [learner, ("周末", "我擦了书桌。"), *OTHERS])
     assert (passages(assistant, "新手怎么学做红烧肉"), passages(assistant, "我的书桌")) == ([], [])
+
+
+UNTAGGED = Path(__file__).parent.parent / "samples" / "untagged.txt"
+
+
+def test_a_subject_is_answered_with_its_posts(blog):
+    titles = UNTAGGED.read_text(encoding="utf-8").splitlines()
+    blog.publish(*titles)
+    subject, title = blog.assistant.check(["理财", "用基金定投给孩子攒学费"], offline=True)
+    assert (sorted(subject.related), title.related) == (sorted(titles[:8]), [])
+    assert all(title in describe_verdict(subject) for title in titles[:8])
+
+
+def test_subjects_may_be_verbs_or_one_letter(blog):
+    blog.publish(*UNTAGGED.read_text(encoding="utf-8").splitlines(), "R 画图", "用R算账", "我喜欢 R")
+    found = [(subject.name, len(subject.posts)) for subject in blog.assistant.subjects(5)]
+    assert found == [("理财", 8), ("减肥", 6), ("装修", 5), ("旅游", 4), ("R", 3)]

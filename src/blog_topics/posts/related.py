@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache, cached_property
 from operator import itemgetter
-from typing import NamedTuple
 
 from blog_topics import resources
 from blog_topics.models import Blog, Lead, Post, in_turns, newest_first
@@ -21,6 +20,7 @@ FITS = 0.45
 SOMEWHAT = 0.25  # enough to be worth a look
 
 _SAYS_NOTHING = 0.15
+_WORDS_IN_A_SUBJECT = 2
 _SYNONYM = 0.8
 _INDIRECTLY = 0.7  # in a heading or a passage, rather than in the title or the note itself
 _HEADING_BREAK = re.compile(r"[/+&、]| and ")
@@ -70,6 +70,15 @@ def related_posts(blog: Blog, subject: str, least: float = FITS) -> list[Post]:
     return list(dict.fromkeys([*whole, *in_turns(*by_part.values()), *(post for _, _, post in found)]))
 
 
+def posts_on(blog: Blog, typed: str) -> list[Post]:
+    """Those that a subject of a word or two covers, by title or tag. None for anything as long as a title."""
+    return (
+        related_posts(blog, typed, _SYNONYM)
+        if len(weigh(Direction(typed).subject)) <= _WORDS_IN_A_SUBJECT
+        else []
+    )
+
+
 class Direction:
     """A subject as someone typed it."""
 
@@ -78,11 +87,11 @@ class Direction:
         self._own = _Text(self.subject)
         self._weights = weigh(self.subject) or dict.fromkeys(self._own.words, 1.0)
         self._synonyms: dict[str, list[str]] = {word: [] for word in self._weights}
-        for group in _groups():
-            for name in filter(self._own.has, group.names):
+        for names, parts in _groups():
+            for name in filter(self._own.has, names):
                 for word in self._weights:
                     if word in name or name in word:
-                        self._synonyms[word] += group.names + group.parts
+                        self._synonyms[word] += names + parts
 
     def fit(self, text: str) -> float:
         """The share of the direction that the text holds, in the same words or in others."""
@@ -128,18 +137,13 @@ class _Text:
         return f" {phrase} " in f" {' '.join(self.words)} "
 
 
-class _Group(NamedTuple):
-    """An entry of resources/words/subjects.toml."""
-
-    names: list[str]
-    parts: list[str]
-
-
 @cache
-def _groups() -> list[_Group]:
+def _groups() -> list[tuple[list[str], list[str]]]:
+    """The names and the parts of each subject in resources/words/subjects.toml."""
+
     def phrases(listed: str) -> list[str]:
         entries = [entry.replace("_", " ") for entry in listed.split()]
         return [entry if is_chinese(entry) else " ".join(split_words(entry)) for entry in entries]
 
     entries = resources.read_table("words/subjects")["subject"]
-    return [_Group(phrases(entry["names"]), phrases(entry.get("parts", ""))) for entry in entries]
+    return [(phrases(entry["names"]), phrases(entry.get("parts", ""))) for entry in entries]

@@ -10,6 +10,7 @@ from typing import Literal
 
 from blog_topics.models import Json, Post, newest_first
 from blog_topics.text.dates import days_since
+from blog_topics.text.plain import is_chinese
 from blog_topics.text.words import fold, key_words, split_words
 
 _ENOUGH_LABELLED = 0.3
@@ -17,6 +18,7 @@ _SAYS_NOTHING = re.compile(
     r"blog|posts?|uncategorized|others?|misc|vol|未分类|其他|默认分类|杂", re.IGNORECASE
 )
 TITLES_SPLIT = 5000  # splitting into words is slow, so only the latest titles are
+_WORDS_RECOUNTED = 50
 
 _NEIGHBOURS = 5  # on each side
 _FEWEST_NEIGHBOURS = 3
@@ -81,7 +83,11 @@ def _most_telling(posts: list[Post]) -> tuple[Basis, Groups]:
     by_heading = _grouped(posts, _heading, fold)
     if len(by_heading) > 1 and _covers(by_heading, posts):
         return "headings", by_heading
-    by_word = _grouped(posts[-TITLES_SPLIT:], lambda post: key_words(post.title), _stem)
+    latest = posts[-TITLES_SPLIT:]
+    by_word = _grouped(latest, lambda post: key_words(post.title), _stem)
+    largest = sorted(by_word, key=lambda word: -len(by_word[word]))[:_WORDS_RECOUNTED]
+    for word in filter(is_chinese, largest):  # the segmenter takes 出国旅游 for one word
+        by_word[word] = list(dict.fromkeys(by_word[word] + [post for post in latest if word in post.title]))
     return "words", {word: group for word, group in by_word.items() if len(group) > 1}
 
 

@@ -11,6 +11,7 @@ from blog_topics.llm.budget import bullets, estimate_tokens, line_tokens, take
 from blog_topics.llm.model import Model
 from blog_topics.llm.replies import Reply, json_values, list_of, object_of
 from blog_topics.models import Blog, Message, Passage, Topic, Verdict, in_turns
+from blog_topics.posts.related import posts_on
 from blog_topics.privacy import Gate
 from blog_topics.repeats import scoring
 from blog_topics.repeats.archive import Archive
@@ -41,6 +42,7 @@ def local_verdict(title: str, published: Archive, blog: Blog) -> Verdict:
         nearest=match.title if match and match.near else None,
         reviewed=False,
         passages=blog.passages(title),
+        related=[post.title for post in posts_on(blog, title)],
     )
 
 

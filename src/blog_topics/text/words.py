@@ -31,6 +31,7 @@ _LABELS = re.compile(
 _GRAMMAR_CLASSES = "uyrpcdmqeof"
 _CLASS_WEIGHTS = {"n": 1.0, "j": 1.0, "v": 0.85}  # nouns, abbreviations, verbs
 _TELLING = 0.35
+_SPECIFIC = 0.52  # more than 世界, 东西 or 喜欢
 _QUALIFIER = 0.8
 
 # Latin and Greek only. Elsewhere a mark makes another letter: か and が, и and й.
@@ -164,22 +165,26 @@ def _is_a_thing(words: list[str]) -> bool:
 
 
 def key_words(title: str) -> list[str]:
-    """The title's telling nouns and names, spelled as they are in it."""
+    """The words of a title that could name a subject, spelled as they are in it."""
     words: list[str] = []
     for han, other in _PIECE.findall(plain_width(title)):
         if han:
-            words += _key_nouns(han)
-        elif len(other) > 1 and substance(_stem(other.lower())) == 1:
+            words += _key_words(han)
+        elif (len(other) > 1 or other.isupper()) and substance(_stem(other.lower())) == 1:
             words.append(other)
     return words
 
 
 @lru_cache(maxsize=10_000)
-def _key_nouns(chinese: str) -> tuple[str, ...]:
-    nouns = (
-        word for word, kind in _segmenter().tag(chinese) if kind.startswith(("n", "vn")) and len(word) > 1
+def _key_words(chinese: str) -> tuple[str, ...]:
+    """Verbs too, as 理财 and 减肥 are. One that is also a noun, like 旅游, may be common."""
+    return tuple(
+        word
+        for word, kind in _segmenter().tag(chinese)
+        if kind[0] in "nv"
+        and len(word) > 1
+        and substance(fold(word)) >= (_TELLING if kind == "vn" else _SPECIFIC)
     )
-    return tuple(word for word in nouns if substance(fold(word)) >= 0.65)
 
 
 @cache

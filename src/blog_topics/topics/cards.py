@@ -12,6 +12,7 @@ from blog_topics.workspace import IDEAS, LATELY
 _STYLE_PREFERENCES = ("blog_positioning", "tone", "preferred_length")
 
 _IDEAS_LISTED = 30
+_RELATED_LISTED = 10
 
 
 def preference_name(key: str) -> str:
@@ -87,8 +88,14 @@ def describe_verdict(verdict: Verdict) -> str:
     else:
         answer = say("verdict.touched" if verdict.passages else "verdict.new")
     if verdict.seen < verdict.total:
-        return answer + say("verdict.partly_reviewed", seen=verdict.seen, total=verdict.total)
-    return answer + say("verdict.reviewed" if verdict.reviewed else "verdict.local")
+        answer += say("verdict.partly_reviewed", seen=verdict.seen, total=verdict.total)
+    else:
+        answer += say("verdict.reviewed" if verdict.reviewed else "verdict.local")
+    if not set(verdict.related) - {verdict.match, verdict.nearest}:
+        return answer
+    titles = [say("label.title", text=title) for title in verdict.related[:_RELATED_LISTED]]
+    titles += ["…"] * (len(verdict.related) > _RELATED_LISTED)
+    return say("verdict.related", verdict=answer, count=len(verdict.related), titles=with_commas(titles))
 
 
 def describe_idea(result: IdeaResult) -> str:
