@@ -207,28 +207,13 @@ def test_each_streamed_call_counts_once_and_has_its_own_id(connect, server, piec
 
 @pytest.mark.parametrize(
     ("provider", "thoughts"),
-    [("DeepSeek", ["想", ""]), ("Kimi", ["想", ""]), ("OpenRouter", ["想", None]), ("OpenAI", [None, None])],
+    [("DeepSeek", ["想", ""]), ("Kimi", ["想", ""]), ("OpenRouter", ["想", None])],
 )
 def test_each_provider_gets_earlier_thinking_in_its_own_way(connect, server, provider, thoughts):
     server.script = [Says("好")]
     chat(connect(provider), EARLIER)
     assert thoughts_in(server.requests[0]) == thoughts
     assert "reasoning_content" not in EARLIER[3]
-
-
-@pytest.mark.parametrize(
-    ("complaint", "thoughts"),
-    [
-        ("reasoning_content is missing in assistant tool call message at index 3", ["想", ""]),
-        ("The `reasoning_content` in the thinking mode must be passed back to the API.", ["想", ""]),
-        ("property 'reasoning_content' is unsupported", [None, None]),
-    ],
-)
-def test_an_unknown_server_teaches_its_way_once(connect, server, complaint, thoughts):
-    server.script = [lambda sent: Says("好") if thoughts_in(sent) == thoughts else refuses(400, complaint)]
-    model = connect()
-    assert (chat(model, EARLIER).text, chat(model, EARLIER).text) == ("好", "好")
-    assert (len(server.requests), model.takes_tools) == (3, True)
 
 
 def test_a_call_may_have_no_arguments(connect, server):

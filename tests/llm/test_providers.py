@@ -132,10 +132,10 @@ def test_deepseek_gets_its_own_switches_through_a_proxy(blog, server, monkeypatc
 @pytest.mark.parametrize(
     ("parameter", "complaint", "refusals"),
     [
-        ("response_format", "'response_format.type' must be 'text'", 2),
+        ("response_format", "'response_format.type' must be 'text'", 1),
         ("reasoning_effort", "Unsupported parameter: reasoning_effort", 1),
         ("max_tokens", "Use max_completion_tokens, not max_tokens", 1),
-        ("reasoning_effort", "Invalid request", 1),
+        ("reasoning_effort", "Invalid request", 2),
         ("stream", "Your organization must be verified to stream this model", 1),
     ],
 )

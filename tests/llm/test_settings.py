@@ -125,7 +125,7 @@ def test_setup_tries_the_key_and_keeps_other_lines(blog, server):
     server.script = [Says("OK")]
     result = blog.run("setup", typed=f"10\n{server.url}\n{KEY}\n\n")
     expected = (
-        f"# 我的\nOTHER=1\nOPENAI_MODEL=first-model\nOPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={server.url}\n"
+        f"# 我的\nOTHER=1\nOPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={server.url}\nOPENAI_MODEL=first-model\n"
     )
     assert (result.status, blog.read(".env"), KEY in result.text) == (0, expected, False)
     assert ".env" in blog.read(".gitignore").split()

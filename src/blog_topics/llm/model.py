@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from blog_topics.errors import Problem
 from blog_topics.llm.budget import estimate_tokens
 from blog_topics.llm.failures import Failure
-from blog_topics.llm.providers import Thoughts, provider_for
+from blog_topics.llm.providers import provider_for
 from blog_topics.llm.replies import LONGEST_REPLY, Reply
 from blog_topics.llm.settings import Connection, is_loopback
 from blog_topics.models import Json, Message, Usage
@@ -66,10 +66,7 @@ class Model:
         self.usage = Usage()
         self._reporter = reporter
         self._provider = provider_for(connection.base_url)
-        # What this server turned down is remembered, so that it costs one request only once.
-        self._json_modes = self._provider.json_modes
-        self._thoughts = self._provider.thoughts
-        self._refused: set[str] = set()
+        self._refused: set[str] = set()  # the optional parts that this server has turned down
 
     @property
     def takes_tools(self) -> bool:
@@ -117,87 +114,75 @@ class Model:
 
     def _ask(self, question: _Question) -> Reply:
         pauses = iter(RETRY_PAUSES)
-        suspects: set[str] = set()  # left out after a refusal that named no part
         while True:
-            parts = self._optional_parts(question.schema, question.tools, question.left_out | suspects)
+            parts = self._optional_parts(question)
             try:
-                reply = self._request(question, parts)
+                return self._request(question, parts)
             except Failure as failure:
-                if question.shown or self.usage.requests >= question.last_request:
-                    goes_on = False
-                elif failure.is_worth_a_wait:
-                    goes_on = self._wait(next(pauses, inf), failure, question.deadline)
+                may_retry = not question.shown and self.usage.requests < question.last_request
+                pause = max(next(pauses, inf), failure.retry_after) if failure.is_worth_a_wait else inf
+                if may_retry and time.monotonic() + pause < question.deadline:
+                    self._wait(pause)
+                elif may_retry and failure.code == "bad_request" and parts:
+                    # Leave out the part that the refusal names, for good. If it names none, all, this once.
+                    named = [name for name in parts if re.search(_MENTIONS[name], failure.detail.lower())]
+                    self._refused.update(named[:1])
+                    question.left_out.update(named[:1] or parts)
                 else:
-                    goes_on = self._adapt(failure, parts, suspects)
-                if not goes_on:
                     raise failure.explain(self.connection) from None
-            else:
-                self._refused |= suspects
-                return reply
 
     def _request(self, question: _Question, parts: dict[str, Json]) -> Reply:
-        body: Json = {"messages": [_as_sent(message, self._thoughts) for message in question.messages]}
+        body: Json = {"messages": [self._as_sent(message) for message in question.messages]}
         for part in parts.values():
             body |= part
         retries = min(2, question.last_request - self.usage.requests - 1)
         reply = self._transport().complete(body, question.deadline, retries, question.on_text)
-        self.usage.prompt_tokens += reply.prompt_tokens
-        self.usage.completion_tokens += reply.completion_tokens
+        read = reply.usage.get("prompt_tokens") or 0
+        self.usage.prompt_tokens += read
+        self.usage.completion_tokens += reply.usage.get("completion_tokens") or 0
         sent = estimate_tokens([message.get("content") for message in question.messages])
         # The estimate runs up to twice too high, so only a larger gap means that the server cut the prompt.
-        if sent > 1500 and 0 < reply.prompt_tokens < 0.4 * sent:
-            self._reporter.warn(say("warning.prompt_cut", read=reply.prompt_tokens, sent=sent))
+        if sent > 1500 and 0 < read < 0.4 * sent:
+            self._reporter.warn(say("warning.prompt_cut", read=read, sent=sent))
         if reply.finish_reason in ("content_filter", "sensitive"):
             raise Failure("content_filter", reply.finish_reason)
         return reply
 
-    def _optional_parts(self, schema: Json | None, tools: list[Json] | None, left_out: set[str]) -> Json:
+    def _optional_parts(self, question: _Question) -> dict[str, Json]:
         """No temperature is among them, as several models refuse one."""
         parts = {"thinking": self._provider.thinking}
         # A small local model can ramble for ever, while a hosted one would spend a limit on thinking.
         if is_loopback(self._provider.base_url):
             parts["max_tokens"] = {"max_tokens": 2048}
-        if tools:
-            parts["tools"] = {"tools": tools}
-        if schema and self._json_modes:
-            mode = self._json_modes[0]
-            details = {mode: {"name": "reply", "schema": schema}} if mode == "json_schema" else {}
+        if question.tools:
+            parts["tools"] = {"tools": question.tools}
+        if question.schema:
+            mode = self._provider.json_mode
+            details = {mode: {"name": "reply", "schema": question.schema}} if mode == "json_schema" else {}
             parts["response_format"] = {"response_format": {"type": mode, **details}}
         # Always streamed: some models answer in no other way, and gateways hang up on a silent request.
         parts["stream"] = {"stream": True, "stream_options": {"include_usage": True}}
-        return {name: part for name, part in parts.items() if part and name not in self._refused | left_out}
+        left_out = self._refused | question.left_out
+        return {name: part for name, part in parts.items() if part and name not in left_out}
 
-    def _adapt(self, failure: Failure, parts: Json, suspects: set[str]) -> bool:
-        """Leave out what the server turned down. False if the request was not to blame."""
-        detail = failure.detail.lower()
-        named = next((name for name in parts if re.search(_MENTIONS[name], detail)), None)
-        # llama.cpp refuses tools with a 500.
-        if failure.code != "bad_request" and (failure.code, named) != ("server_error", "tools"):
-            return False
-        if re.search(r"reasoning_(content|details)", detail):
-            # Behind a gateway may stand a model that insists on its earlier thinking, or one that takes none.
-            before = self._thoughts
-            self._thoughts = "required" if re.search(r"missing|pass\w* back|require", detail) else "refused"
-            return self._thoughts != before
-        if named == "response_format":
-            self._json_modes = self._json_modes[1:]
-        elif named:
-            self._refused.add(named)
-        else:
-            suspects.update(parts)
-        return bool(parts)
+    def _as_sent(self, message: Message) -> Message:
+        """A copy with no key in it, and none of our own fields."""
+        copy: Message = masked(
+            {name: message[name] for name in ("role", "content", "tool_call_id") if name in message}
+        )
+        if message["role"] == "assistant" and self._provider.requires_reasoning:
+            copy["reasoning_content"] = ""
+        # The server's thinking, and the rest of a call, may be signed. Masking could spoil that.
+        if calls := message.get("tool_calls"):
+            copy["tool_calls"] = [call | {"function": masked(call["function"])} for call in calls]
+        return copy | {name: value for name, value in message.items() if name.startswith("reasoning_")}
 
-    def _wait(self, pause: float, failure: Failure, deadline: float) -> bool:
-        """False if the wait would pass the deadline."""
-        seconds = max(pause, failure.retry_after)
+    def _wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
-        if end >= deadline:
-            return False
         with self._reporter.working(say("progress.provider_busy", seconds=round(seconds))):
             while (left := end - time.monotonic()) > 0:
                 self._reporter.checkpoint()
                 time.sleep(min(left, 0.1))
-        return True
 
     def _transport(self) -> "Transport":
         from blog_topics.llm.transport import Transport  # the SDK takes a second to load
@@ -207,19 +192,3 @@ class Model:
     def _unusable(self, reply: Reply) -> Problem:
         code = "reply_cut_off" if reply.cut_off else "reply_unreadable" if reply.answer else "reply_empty"
         return Failure(code).explain(self.connection)
-
-
-def _as_sent(message: Message, thoughts: Thoughts) -> Message:
-    """A copy with no key in it, nothing that the server would refuse, and all that it insists on."""
-    copy: Message = masked(
-        {name: message[name] for name in ("role", "content", "tool_call_id") if name in message}
-    )
-    if calls := message.get("tool_calls"):
-        # The rest of a call may be a signature, which masking could spoil.
-        copy["tool_calls"] = [call | {"function": masked(call["function"])} for call in calls]
-    if message["role"] == "assistant" and thoughts != "refused":
-        # These are the server's own words, and may be signed, so they go back untouched.
-        copy |= {name: value for name, value in message.items() if name.startswith("reasoning_")}
-        if thoughts == "required":
-            copy.setdefault("reasoning_content", "")
-    return copy

@@ -1,18 +1,14 @@
 """The providers that `setup` offers, and how their requests differ."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 from urllib.parse import urlsplit
 
 from blog_topics.llm.settings import is_loopback
 from blog_topics.models import Json
 
-# What becomes of a model's thinking on earlier assistant turns: it goes back as it came, or every turn
-# must have some (if only an empty string), or the server takes none.
-Thoughts = Literal["echoed", "required", "refused"]
-
 _NO_EFFORT = {"reasoning_effort": "none"}
 _LOW_EFFORT = {"reasoning_effort": "low"}
+_NO_REASONING = {"reasoning": {"effort": "none"}}
 _NOT_ENABLED = {"enable_thinking": False}
 _DISABLED = {"thinking": {"type": "disabled"}}
 
@@ -24,35 +20,29 @@ class Provider:
     model: str  # what `setup` suggests; empty where only the server knows
     # Thinking is slow and paid for, and can use up the whole reply. This turns it off, or down.
     thinking: Json = field(default_factory=dict)
-    thoughts: Thoughts = "echoed"
     other_host: str = ""
-    json_modes: tuple[str, ...] = ("json_object",)  # tried in this order
+    json_mode: str = "json_object"
+    requires_reasoning: bool = False  # on every earlier turn of its own, if only an empty string
 
 
-_BOTH_MODES = ("json_schema", "json_object")
 PROVIDERS = (
-    Provider("DeepSeek", "https://api.deepseek.com", "deepseek-flash", _DISABLED, thoughts="required"),
+    Provider("DeepSeek", "https://api.deepseek.com", "deepseek-flash", _DISABLED, requires_reasoning=True),
     Provider(
         "Qwen",
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
         "qwen3.8-flash",
         _NOT_ENABLED,
-        other_host="aliyuncs.com",
+        "aliyuncs.com",
     ),
     Provider(
-        "Kimi", "https://api.moonshot.cn/v1", "kimi-k3", _LOW_EFFORT, "required", other_host="moonshot.ai"
+        "Kimi", "https://api.moonshot.cn/v1", "kimi-k3", _LOW_EFFORT, "moonshot.ai", requires_reasoning=True
     ),
-    Provider("GLM", "https://open.bigmodel.cn/api/paas/v4", "glm-5.3-flash", _LOW_EFFORT, other_host="z.ai"),
+    Provider("GLM", "https://open.bigmodel.cn/api/paas/v4", "glm-5.3-flash", _LOW_EFFORT, "z.ai"),
     Provider("SiliconFlow", "https://api.siliconflow.cn/v1", "deepseek-ai/DeepSeek-V4-Flash", _NOT_ENABLED),
-    Provider("OpenAI", "https://api.openai.com/v1", "gpt-6-luna", _NO_EFFORT, thoughts="refused"),
-    Provider(
-        "OpenRouter",
-        "https://openrouter.ai/api/v1",
-        "deepseek/deepseek-v4.1-flash",
-        {"reasoning": {"effort": "none"}},
-    ),
-    Provider("Ollama", "http://localhost:11434/v1", "", _NO_EFFORT, json_modes=_BOTH_MODES),
-    Provider("LM Studio", "http://localhost:1234/v1", "", _NO_EFFORT, json_modes=("json_schema",)),
+    Provider("OpenAI", "https://api.openai.com/v1", "gpt-6-luna", _NO_EFFORT),
+    Provider("OpenRouter", "https://openrouter.ai/api/v1", "deepseek/deepseek-v4.1-flash", _NO_REASONING),
+    Provider("Ollama", "http://localhost:11434/v1", "", _NO_EFFORT, json_mode="json_schema"),
+    Provider("LM Studio", "http://localhost:1234/v1", "", _NO_EFFORT, json_mode="json_schema"),
 )
 
 
@@ -60,7 +50,7 @@ def provider_for(base_url: str) -> Provider:
     url = urlsplit(base_url)
     if is_loopback(base_url):
         local = (known for known in PROVIDERS if url.port and urlsplit(known.base_url).port == url.port)
-        return next(local, Provider("", base_url, "", _NO_EFFORT, json_modes=_BOTH_MODES))
+        return next(local, Provider("", base_url, "", _NO_EFFORT, json_mode="json_schema"))
     for known in PROVIDERS:
         hosts = (urlsplit(known.base_url).hostname, known.other_host)
         if any(host and f".{url.hostname}".endswith(f".{host}") for host in hosts):

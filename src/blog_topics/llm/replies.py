@@ -25,7 +25,8 @@ _MOST_STARTS = 500  # places tried as the start of JSON, so that junk cannot tak
 class ToolCall:
     id: str
     name: str
-    arguments: str
+    arguments: str = ""
+    index: int | None = None  # by which the later pieces of a stream refer to it
     extra_content: Json | None = None  # Gemini's signature, which it wants back
 
     @property
@@ -49,21 +50,33 @@ class Reply:
     finish_reason: str | None = None
     tool_calls: list[ToolCall] = field(default_factory=list)
     thinking: Json = field(default_factory=dict)  # the message's reasoning fields, as they came
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+    usage: Json = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, message: Json, finish_reason: str | None, usage: Json | None) -> "Reply":
-        calls: list[ToolCall] = []
-        for number, call in enumerate(message.get("tool_calls") or []):
-            function = call["function"]
-            is_own = call.get("id") and all(earlier.id != call["id"] for earlier in calls)
-            call_id, arguments = call["id"] if is_own else f"call_{number}", function.get("arguments") or ""
-            calls.append(ToolCall(call_id, function["name"], arguments, call.get("extra_content")))
-        names = ("reasoning_content", "reasoning_details")
-        thinking = {name: message[name] for name in names if message.get(name) not in (None, [])}
-        tokens = (int((usage or {}).get(name) or 0) for name in ("prompt_tokens", "completion_tokens"))
-        return cls(message.get("content") or "", finish_reason, calls, thinking, *tokens)
+    def add(self, chunk: Json) -> None:
+        """Take in one chunk of a stream, or a whole completion."""
+        choice = (chunk.get("choices") or [{}])[0]
+        delta = choice.get("delta") or choice.get("message") or {}
+        self.text += delta.get("content") or ""
+        self.finish_reason = choice.get("finish_reason") or self.finish_reason
+        self.usage = chunk.get("usage") or choice.get("usage") or self.usage  # Kimi puts it in the choice
+        if (thought := delta.get("reasoning_content")) is not None:
+            self.thinking["reasoning_content"] = self.thinking.get("reasoning_content", "") + thought
+        for block in delta.get("reasoning_details") or []:
+            if "data" in block:  # OpenRouter wants only its encrypted thinking back
+                self.thinking.setdefault("reasoning_details", []).append(block)
+        for piece in delta.get("tool_calls") or []:
+            self._add_to_calls(piece)
+
+    def _add_to_calls(self, piece: Json) -> None:
+        """A name begins a call. The index alone cannot tell: Gemini has none, and Ollama's may stay at 0."""
+        function, index, id = piece.get("function") or {}, piece.get("index"), piece.get("id")
+        call = next((call for call in reversed(self.tool_calls) if call.index == index), None)
+        if call is None or (function.get("name") and id != call.id):
+            if not id or any(earlier.id == id for earlier in self.tool_calls):
+                id = f"call_{len(self.tool_calls)}"
+            call = ToolCall(id, function["name"], index=index, extra_content=piece.get("extra_content"))
+            self.tool_calls.append(call)
+        call.arguments += function.get("arguments") or ""
 
     @property
     def cut_off(self) -> bool:

@@ -114,24 +114,16 @@ class Settings:
     def save(self, connection: Connection) -> None:
         """Write the three model settings to `.env`, keeping its other lines."""
         values = (connection.key, connection.base_url, connection.model)
-        new = {name: f"{name}={_quote(value)}" for name, value in zip(MODEL_SETTINGS, values, strict=True)}
-        lines = []
-        for line in _env_lines(self.workspace):
-            assignment = _ASSIGNMENT.match(line)
-            name = assignment[1].upper() if assignment else ""
-            if name not in MODEL_SETTINGS:
-                lines.append(line)
-            elif name in new:
-                lines.append(new.pop(name))
-        self.workspace.write_text(ENV, "\n".join([*lines, *new.values(), ""]))
+        lines = [f"{name}={_quote(value)}" for name, value in zip(MODEL_SETTINGS, values, strict=True)]
+        self.workspace.write_text(ENV, "\n".join([*self._other_lines(), *lines, ""]))
 
     def disconnect(self) -> None:
-        """Take the three model settings out of `.env`, keeping its other lines."""
-        lines = _env_lines(self.workspace)
-        names = [found[1].upper() if (found := _ASSIGNMENT.match(line)) else "" for line in lines]
-        kept = [line for line, name in zip(lines, names, strict=True) if name not in MODEL_SETTINGS]
-        if kept != lines:
+        """Take the three model settings out of `.env`."""
+        if (kept := self._other_lines()) != _env_lines(self.workspace):
             self.workspace.write_text(ENV, "\n".join([*kept, ""]))
+
+    def _other_lines(self) -> list[str]:
+        return [line for line in _env_lines(self.workspace) if _assignment(line)[0] not in MODEL_SETTINGS]
 
     def _number(self, name: str, default: float) -> float:
         text = self.get(name)
@@ -150,17 +142,22 @@ def _env_lines(workspace: Workspace) -> list[str]:
     return decode(data[:end], ENV).splitlines() + decode(data[end:], ENV, "utf-16-le").splitlines()
 
 
+def _assignment(line: str) -> tuple[str, str]:
+    """The name and the value as written. Both are empty where the line sets nothing."""
+    found = _ASSIGNMENT.match(line)
+    return (found[1].upper(), found[2]) if found else ("", "")
+
+
 def _parse(lines: list[str], tolerant: bool) -> dict[str, str]:
+    """A line at a time, so that one unpaired quotation mark cannot swallow the lines after it."""
     values = {}
-    for number, line in enumerate(lines, 1):
-        if assignment := _ASSIGNMENT.match(line):
-            name, value = assignment[1].upper(), assignment[2]
-            if value.startswith('"'):  # in double quotes, the \n of a Windows path would be a line break
-                value = value.replace('"', "'")
-            parsed = next(parse_stream(StringIO(f"{name}={value}")))
-            if parsed.error and not tolerant and name.startswith(_OUR_PREFIXES):
-                raise Problem("bad_env_line", line=number, name=name)
-            values[name] = trim(parsed.value or "")
+    for number, (name, value) in enumerate(map(_assignment, lines), 1):
+        if value.startswith('"'):  # in double quotes, the \n of a Windows path would be a line break
+            value = value.replace('"', "'")
+        parsed = next(parse_stream(StringIO(f"{name}={value}")))
+        if parsed.error and not tolerant and name.startswith(_OUR_PREFIXES):
+            raise Problem("bad_env_line", line=number, name=name)
+        values[name] = trim(parsed.value or "")
     return {name: value for name, value in values.items() if value}
 
 

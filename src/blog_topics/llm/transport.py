@@ -14,8 +14,6 @@ from urllib.parse import urlsplit
 
 import httpx2
 import openai
-from openai.lib.streaming.chat import ChatCompletionStreamState
-from openai.types.chat import ChatCompletionChunk
 
 from blog_topics.llm.failures import Failure, refusal
 from blog_topics.llm.replies import Reply
@@ -39,12 +37,12 @@ class Transport:
                 # Go by what came: the SDK would take a whole completion or a web page for an empty stream.
                 if "event-stream" in raw.headers.get("content-type", ""):
                     chunks = openai.AsyncStream(cast_to=object, response=raw.http_response, client=client)
-                    return await _accumulate(chunks, on_text)
+                    return await _read_stream(chunks, on_text)
                 completion: Any = await raw.json()
             if not completion.get("choices"):
                 raise refusal(200, completion, self._connection.base_url)
-            choice = completion["choices"][0]
-            reply = Reply.of(choice["message"], choice.get("finish_reason"), completion.get("usage"))
+            reply = Reply()
+            reply.add(completion)
             on_text(reply.text)
             return reply
 
@@ -120,39 +118,13 @@ class Transport:
             raise refusal(429, response.text, self._connection.base_url, response.headers.get("retry-after"))
 
 
-async def _accumulate(chunks: openai.AsyncStream[Any], on_text: Callable[[str], None]) -> Reply:
-    state, snapshot, usage = ChatCompletionStreamState(), None, None
-    calls: list[tuple[int | None, str | None]] = []
-    encrypted: list[Json] = []
+async def _read_stream(chunks: openai.AsyncStream[Any], on_text: Callable[[str], None]) -> Reply:
+    reply = Reply()
     with suppress(openai.APIConnectionError):  # a broken stream is a reply that was cut off
         async for chunk in chunks:
-            choice = (chunk.get("choices") or [{}])[0]
-            usage = chunk.get("usage") or choice.get("usage") or usage  # Kimi puts it in the choice
-            delta = choice.get("delta") or {}
-            # OpenRouter wants its encrypted thinking back. It comes in whole blocks, which are not joined.
-            encrypted += [block for block in delta.pop("reasoning_details", None) or [] if "data" in block]
-            for piece in delta.get("tool_calls") or []:
-                _number(piece, calls)
-            choice = {
-                "index": 0,
-                "delta": delta | {"role": None},
-                "finish_reason": choice.get("finish_reason"),
-            }
-            state.handle_chunk(ChatCompletionChunk.construct(choices=[choice]))
-            snapshot = state.current_completion_snapshot.choices[0]
-            on_text(snapshot.message.content or "")
-    if not snapshot:
+            reply.add(chunk)
+            on_text(reply.text)
+    if reply == Reply():
         raise Failure("server_error", "HTTP 200", 200)  # keep-alive lines, and then it hung up
-    message = snapshot.message.to_dict(warnings=False) | {"reasoning_details": encrypted}
-    return Reply.of(message, snapshot.finish_reason or "length", usage)
-
-
-def _number(piece: Json, calls: list[tuple[int | None, str | None]]) -> None:
-    """The SDK joins a call's pieces by their index, which Gemini leaves out and Ollama may leave at 0."""
-    function, call = piece.setdefault("function", {}), (piece.get("index"), piece.get("id"))
-    if function.get("name") and not (piece.get("id") and call in calls):
-        calls.append(call)
-    else:
-        piece["id"] = function["name"] = None  # some servers repeat these on every piece
-    begun = [number for number, (index, _) in enumerate(calls) if index == piece.get("index")]
-    piece |= {"index": max(begun, default=len(calls) - 1), "type": "function"}
+    reply.finish_reason = reply.finish_reason or "length"
+    return reply
