@@ -4,17 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated, Any
-
-from pydantic import (
-    AliasChoices,
-    BaseModel,
-    BeforeValidator,
-    Field,
-    OnErrorOmit,
-    ValidationError,
-    model_validator,
-)
+from typing import Any
 
 from blog_topics import resources
 from blog_topics.errors import Problem, UsageProblem
@@ -51,20 +41,24 @@ def read_draft(text: str) -> Draft | None:
     text = _CITATION.sub("", text)
     objects = list(_objects_with("topics", text)) or _misshapen_drafts(text)
     for found in objects:
-        with suppress(ValidationError):
-            draft = _Draft.model_validate(found)
-            if draft.topics or draft.questions:
-                topics = [Topic(**topic.model_dump()) for topic in draft.topics[:_MOST_CANDIDATES]]
-                return Draft(topics, list(dict.fromkeys(draft.questions))[:_MOST_QUESTIONS])
+        topics = list(filter(None, map(_topic, _items(found.get("topics")))))
+        questions = list(dict.fromkeys(_lines(found.get("questions"))))
+        if topics or questions:
+            return Draft(topics[:_MOST_CANDIDATES], questions[:_MOST_QUESTIONS])
     return Draft([]) if any(found.get("topics") == [] for found in objects) else None
 
 
 def read_plan(text: str) -> Plan | None:
     """None if the model has to be asked again."""
     for found in _objects_with("titles", _CITATION.sub("", text)):
-        with suppress(ValidationError):
-            plan = _Plan.model_validate(found)
-            return Plan(plan.titles[:3], plan.claim or "", plan.outline, plan.to_find_out)
+        titles, outline = (
+            list(filter(None, map(_title, _items(found["titles"])))),
+            _lines(found.get("outline")),
+        )
+        if titles and outline:
+            return Plan(
+                titles[:3], _text(found.get("claim")) or "", outline, _lines(found.get("to_find_out"))
+            )
     return None
 
 
@@ -157,6 +151,31 @@ def _first_value(text: str) -> Any:
 _WRAPPED = re.compile(r"《([^《》]+)》|\*\*([^*]+)\*\*|“([^“”]+)”|\"([^\"]+)\"")
 # The request's own example, or a blank that was not filled in.
 _PLACEHOLDER = re.compile(r"(?i)\W*(?:the post's title|(?:title|topic|标题|选题) ?\d?)?\W*")
+# Told to write in Chinese, a model may translate the keys too.
+_OTHER_NAMES = {
+    "title": ("标题",),
+    "angle": ("角度",),
+    "audience": ("读者", "受众"),
+    "why": ("reason", "理由"),
+    "outline": ("提纲", "大纲"),
+    "source": ("来源",),
+    "quote": ("引文", "引用"),
+}
+
+
+def _topic(value: Any) -> Topic | None:
+    given = value if isinstance(value, dict) else {"title": value}
+    fields = {
+        name: next((given[key] for key in (name, *others) if key in given), None)
+        for name, others in _OTHER_NAMES.items()
+    }
+    title, outline = _title(fields.pop("title")), _lines(fields.pop("outline"))
+    texts: Json = {name: _text(text) for name, text in fields.items()}
+    return Topic(title, outline=outline, **texts) if title else None
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _text(value: Any) -> str | None:
@@ -166,7 +185,7 @@ def _text(value: Any) -> str | None:
 
 
 def _lines(value: Any) -> list[str]:
-    items = value.splitlines() if isinstance(value, str) else value if isinstance(value, list) else []
+    items = value.splitlines() if isinstance(value, str) else _items(value)
     return list(filter(None, map(_text, items)))[:_MOST_POINTS]
 
 
@@ -175,36 +194,3 @@ def _title(value: Any) -> str | None:
     if wrapped := _WRAPPED.fullmatch(title):
         title = next(filter(None, wrapped.groups()))
     return None if len(title) > _TITLE_CHARS or _PLACEHOLDER.fullmatch(title) else title
-
-
-_Text = Annotated[str | None, BeforeValidator(_text)]
-_Lines = Annotated[list[str], BeforeValidator(_lines)]
-_Title = Annotated[str, BeforeValidator(_title)]
-
-
-class _Topic(BaseModel, defer_build=True):
-    # Told to write in Chinese, a model may translate the keys too.
-    title: _Title = Field(validation_alias=AliasChoices("title", "标题"))
-    angle: _Text = Field(None, validation_alias=AliasChoices("angle", "角度"))
-    audience: _Text = Field(None, validation_alias=AliasChoices("audience", "读者", "受众"))
-    why: _Text = Field(None, validation_alias=AliasChoices("why", "reason", "理由"))
-    outline: _Lines = Field([], validation_alias=AliasChoices("outline", "提纲", "大纲"))
-    source: _Text = Field(None, validation_alias=AliasChoices("source", "来源"))
-    quote: _Text = Field(None, validation_alias=AliasChoices("quote", "引文", "引用"))
-
-    @model_validator(mode="before")
-    @classmethod
-    def _may_be_only_a_title(cls, value: Any) -> Any:
-        return {"title": value} if isinstance(value, str) else value
-
-
-class _Draft(BaseModel, defer_build=True):
-    topics: list[OnErrorOmit[_Topic]] = []
-    questions: _Lines = []
-
-
-class _Plan(BaseModel, defer_build=True):
-    titles: list[OnErrorOmit[_Title]] = Field(min_length=1)
-    claim: _Text = None
-    outline: _Lines = Field(min_length=1)
-    to_find_out: _Lines = []
