@@ -25,20 +25,19 @@ _KEY = re.compile(
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
-_PASSWORD = r"密码|密碼|口令|验证码|(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd)"
+_PASSWORD = r"密码|密碼|口令|验证码|(?<![a-z0-9])(?:pass(?:word|wd|phrase|code)|pwd)"
 _TOKEN = r"密钥|密鑰|秘钥|令牌|(?<![a-z])(?:secret|token|(?:api|access|secret|my|我的)[ _-]?key)"
-_IS = r"""["']?\s{0,3}(?P<verb>(?:就?是|[改设]?[为為]|[改设]成|is\b|[=＝])\s{0,3})?
-    (?P<colon>[:：]\s{0,3})?["'“「]?"""
+_IS = r"""["']?\s{0,3}(?:就?是|[改设]?[为為成]|is\b|[=＝:：])[\s:："'“「]{0,5}"""
 # These three are compiled when first used, as that is slow enough to hold up the menu.
 _SECRET_NAME = rf"(?i)(?:{_PASSWORD}|{_TOKEN}|(?<![a-z])key)s?$"
-_STATED_PASSWORD = rf"""(?ix)(?P<label>(?:{_PASSWORD})(?![a-z]){_IS})
-    (?=[!\#-~]{{0,100}}?(?:[0-9@\#$%^&_+=~]|[a-z][!*?][a-z]))   # with a digit or a symbol, so no plain word
-    (?P<value>[!\#-~]{{3,500}}(?<![,.;')]))
-    (?=(?P<last>["'”」)]?[ \t]{{0,3}}(?:[,.;!，。；！、\r\n]|$))?)"""
-# Letters with three digits or more, as "token: OAuth2" and "max token 128000" are titles.
-_STATED_TOKEN = (
-    rf"(?aix)((?:{_TOKEN})(?![a-z]){_IS})(?=[\w-]{{0,99}}[a-z])(?=(?:[a-z_-]{{0,99}}+\d){{3}})[\w-]{{8,}}"
-)
+_STATED_PASSWORD = rf"""(?ix)((?:{_PASSWORD})
+    (?![:：]\ ?(?-i:\d[A-Z][a-z]+|[A-Z][A-Za-z]+\d)\ \w)   # not the title "Password: Argon2 or bcrypt"
+    (?:{_IS}|(?![a-z_-])[\s"'“「]{{0,3}}(?=[!-~]{{6}})))    # with no "is" or colon, only a long value
+    (?=[!\#-~]{{0,100}}?(?:[0-9@\#$%^&_+=~]|[!*?][a-z]))    # with a digit or a symbol, so no plain word
+    [!\#-~]{{3,500}}(?<![,.;')])"""
+_STATED_TOKEN = rf"""(?aix)((?:{_TOKEN})(?:{_IS}|(?![a-z])[\s"'“「]{{0,3}}))
+    (?=[\w-]{{0,99}}[a-z])(?=(?:[a-z_-]{{0,99}}+\d){{3}})   # not "token: OAuth2" or "max token 128000"
+    [\w-]{{8,}}"""
 _IN_ADDRESS = re.compile(r"(://[^/\s:@]{1,100}:)[^/\s@]+(?=@)")
 
 _keys_in_use: set[str] = set()
@@ -70,22 +69,10 @@ def masked(value: Any) -> Any:
 
 def mask_secrets(text: str) -> str:
     """Hide keys, and also what the text itself gives away as a password or a token."""
-    text = _IN_ADDRESS.sub(rf"\1{MASK}", mask_keys(text))
-    text = re.sub(_STATED_TOKEN, rf"\1{MASK}", text)
-    return re.sub(_STATED_PASSWORD, _without_password, text)
-
-
-def _without_password(found: re.Match[str]) -> str:
-    """Tells "password: Hunter2" from a title that goes on, as "Password: Argon2 or bcrypt" does."""
-    value, ends_the_clause = found["value"], found["last"] is not None
-    is_name = value != value.lower() and value.replace("-", "").isalnum()
-    if found["verb"]:
-        is_stated = True
-    elif found["colon"]:
-        is_stated = ends_the_clause or not is_name
-    else:
-        is_stated = len(value) >= 6 and not is_name and (ends_the_clause or value.isdigit())
-    return found["label"] + MASK if is_stated else found[0]
+    text = mask_keys(text)
+    for pattern in (_IN_ADDRESS, _STATED_TOKEN, _STATED_PASSWORD):
+        text = re.sub(pattern, rf"\1{MASK}", text)
+    return text
 
 
 def holds_secret(text: str) -> bool:
