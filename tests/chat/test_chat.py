@@ -38,7 +38,7 @@ def test_with_no_model_anything_else_points_to_the_menu(blog):
 
 
 @pytest.mark.parametrize(
-    ("said", "yes", "name"), [("我是张伟", "好", "张伟"), ("Hi, I'm Sarah.", "yes", "Sarah")]
+    ("said", "yes", "name"), [("我是张伟", "好", "张伟"), ("Hi, I'm Sarah. Nice to meet you", "yes", "Sarah")]
 )
 def test_a_name_that_may_be_one_is_offered(blog, said, yes, name):
     blog.chat(said, "谢谢", yes, "I'm tired", yes)

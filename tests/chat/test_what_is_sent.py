@@ -149,6 +149,15 @@ def test_a_run_that_may_not_be_sent_is_marked_but_never_named(blog, server, site
     assert (text_in(server.requests), len(blog.memory["history"][0]["adopted"])) == (set(), 3)
 
 
+def test_more_like_a_draft_is_sent_only_while_the_draft_is_approved(blog, server, site):
+    agree(blog, server.url)
+    number = blog.json("generate", "--offline").titles.index("贝果 DRAFTTITLE") + 1
+    assert "DRAFTTITLE" in through_chat(blog, server, "generate_topics", {"like": number, "offline": True})
+    blog.assistant.set_approval(blog.assistant.drafts()[0].id, False)
+    through_chat(blog, server, "read_history", {})
+    assert text_in(server.requests[-1]) == set()
+
+
 def test_a_failure_to_save_its_brief_names_no_file(blog, server, site, run_from_text, monkeypatch):
     def refuse(workspace, day, name, *_):
         raise Problem("cannot_write", file=f"outputs/{name}.md", detail="read-only")

@@ -16,7 +16,7 @@ from blog_topics.errors import Problem, as_problem
 from blog_topics.models import TOPICS_PER_RUN, Json, Mark, Outcome, newest_first
 from blog_topics.posts.related import related_posts
 from blog_topics.privacy import Gate
-from blog_topics.store.preferences import LIST_PREFERENCES
+from blog_topics.store.memory_file import LIST_PREFERENCES
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.secrets import holds_secret
 from blog_topics.topics.cards import preference_name
@@ -154,7 +154,7 @@ class Actions:
 
 
 # By name, for their signatures and docstrings. They are bound, so that `self` is no parameter.
-ACTIONS: dict[str, Callable[..., Json]] = {
+ACTIONS = {
     name: getattr(Actions.__new__(Actions), name) for name in vars(Actions) if not name.startswith("_")
 }
 

@@ -5,6 +5,8 @@ nothing. What is saved is said, and one sentence takes it back. Any other phrasi
 """
 
 import re
+from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from blog_topics import resources
@@ -28,19 +30,21 @@ class Fact(NamedTuple):
 def facts_in(message: str) -> list[Fact]:
     facts: list[Fact] = []
     found: list[Fact] = []
-    for clause in _pattern("<clause_break>").split(message.replace("’", "'")):
-        if _pattern("<not_their_own>").search(clause):
-            break
+    for clause in _clauses(message):
         # In "我叫小王，喜欢摄影" the second clause borrows the first one's subject.
-        found = _facts_in_clause(clause) or (_facts_in_clause(f"我{clause.strip()}") if found else [])
+        found = _facts_in_clause(clause) or (_facts_in_clause(f"我{clause}") if found else [])
         facts += found
     return facts
 
 
 def request_in(message: str) -> tuple[str, str]:
     """Which of the [requests] it is, if any, and what it names."""
-    request, target = _match("requests", message.replace("’", "'").rstrip("。.!！?？ "))
-    return ("", "") if request == "introduction" and not _is_name(target) else (request, target)
+    return _match("requests", message.replace("’", "'").rstrip("。.!！?？ "))
+
+
+def possible_name(message: str) -> str:
+    """The name in "I'm Sarah". It is only to be offered, as "I'm Canadian" has the same shape."""
+    return next(filter(_is_name, (_match("introductions", clause)[1] for clause in _clauses(message))), "")
 
 
 def to_forget(target: str, preferences: Preferences) -> list[Fact]:
@@ -64,6 +68,12 @@ def changes_for(facts: list[Fact], preferences: Preferences) -> dict[str, str | 
         elif holds or identity(value) == identity(str(after.get(key))):
             after[key] = value if holds else None
     return {key: value for key, value in after.items() if value != preferences.get(key)}
+
+
+def _clauses(message: str) -> list[str]:
+    """Up to where the words may stop being the user's own."""
+    clauses = map(str.strip, _pattern("<clause_break>").split(message.replace("’", "'")))
+    return list(takewhile(lambda clause: not _pattern("<not_their_own>").search(clause), clauses))
 
 
 def _facts_in_clause(clause: str) -> list[Fact]:
@@ -97,7 +107,9 @@ def _is_name(text: str, *, may_be_a_noun: bool = False) -> bool:
     if not is_chinese(text):
         return text[0].isalpha() and (" " not in text or all(word[0].isupper() for word in text.split()))
     kinds = guessed_classes(text)
-    fits = kinds[0].startswith("nr") or (may_be_a_noun and all(kind[0] in "na" for kind in kinds))
+    fits = any(kind.startswith("nr") for kind in kinds) or (
+        may_be_a_noun and all(kind[0] in "na" for kind in kinds)
+    )
     return bool(_pattern("<nickname>").fullmatch(text)) or (fits and len(text) <= 4)
 
 
@@ -106,10 +118,11 @@ def _match(section: str, clause: str) -> tuple[str, str]:
     kinds = resources.read_table("words/facts")[section] if len(clause) <= _LONGEST_CLAUSE else {}
     for kind, patterns in kinds.items():
         for pattern in patterns:
-            if found := _pattern(f"<opening>(?:{pattern})<closing>").fullmatch(clause.strip()):
+            if found := _pattern(f"<opening>(?:{pattern})<closing>").fullmatch(clause):
                 return kind, "".join(found.groups("")).strip(" \"'“”「」")
     return "", ""
 
 
+@cache
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(resources.expanded(text, resources.read_table("words/facts")["parts"]), re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from blog_topics.assistant import Assistant
-from blog_topics.chat.facts import Fact, changes_for, facts_in, request_in, to_forget
+from blog_topics.chat.facts import Fact, changes_for, facts_in, possible_name, request_in, to_forget
 from blog_topics.errors import Problem
 from blog_topics.models import Message, Outcome
 from blog_topics.posts.leads import language_code
@@ -54,6 +54,9 @@ class Session:
                 answer, consent_id = turn.answer(text, self._stream), turn.consent_id
             else:
                 answer, consent_id = (_acknowledge(facts), None) if facts else self._answer(request, target)
+                if (name := possible_name(text)) and name != self._memory.preferences().get("name"):
+                    self._offered_name = name
+                    answer = f"{_acknowledge(facts)}\n{say('chat.offer_name', name=name)}".strip()
                 self._stream(answer)
         flag = {"consent_id": consent_id} if consent_id else {}
         said = [{"role": "user", "content": text}, {"role": "assistant", "content": answer or "…"}]
@@ -71,8 +74,6 @@ class Session:
             return "\n- ".join([say("chat.remembered"), *describe_preferences(preferences)]), None
         if request in ("greeting", "own_name") and "name" in preferences:
             return say(f"chat.{request}", name=preferences["name"]), None
-        if request == "introduction":  # only offered, as "I'm Canadian" has the shape of "I'm Sarah"
-            self._offered_name = target
         return say(f"plain_answer.{request or 'other'}", target=target), None
 
     def _last_said(self) -> Message | None:
