@@ -118,6 +118,9 @@ class Assistant:
             if liked_run and options.like:  # whose title the questions repeat
                 is_from_a_post = options.like.kind in ("draft", "promise")
                 inherited = NO_CONSENT if is_from_a_post else liked_run.outcome.consent_id or inherited
+                if is_from_a_post and asker:  # who may see that post, or there would be no gate for the run
+                    asker.release(asker.topic(liked_run, options.like))
+                    inherited = asker.consent_id or NO_CONSENT
         return self._run(engine, inherited)
 
     def _read(self, options: RunOptions, *, for_a_model: bool) -> Blog:
