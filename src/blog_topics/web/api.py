@@ -79,18 +79,17 @@ class Job(threading.Thread):
         super().__init__(target=copy_context().run, args=(self._do, work), daemon=True)
         self.id, self.kind, self.report = secrets.token_hex(4), kind, report.get()
         self._began = time.monotonic()
-        self._end: Json = {}
+        self.end: Json = {}  # its `result` or its `error`, once it is over
 
     def _do(self, work: Callable[[], Json]) -> None:
         try:
-            self._end = {"result": work() | self.report.to_json()}
+            self.end = {"result": work() | self.report.to_json()}
         except Exception as error:
-            self._end = as_problem(error).to_json()
+            self.end = as_problem(error).to_json()
 
     def to_json(self) -> Json:
-        """Once it is over, this has a `result` or an `error`."""
         seconds = int(time.monotonic() - self._began)
-        return {"id": self.id, "kind": self.kind, "step": self.report.step, "seconds": seconds} | self._end
+        return {"id": self.id, "kind": self.kind, "step": self.report.step, "seconds": seconds} | self.end
 
 
 class Jobs:
@@ -110,7 +109,7 @@ class Jobs:
         return job.to_json(), 202
 
     def running(self) -> Job | None:
-        return self._recent[-1] if self._recent and self._recent[-1].is_alive() else None
+        return self._recent[-1] if self._recent and not self._recent[-1].end else None
 
     def find(self, job_id: str) -> Job:
         return next((job for job in list(self._recent) if job.id == job_id), None) or abort(404)

@@ -35,7 +35,7 @@ def posts() -> Json:
     """The newest first, and then the drafts."""
     search, most = request.args.get("search", ""), request.args.get("most", 50, int)
     words, is_own = search.casefold().split(), assistant.blog_state() == "own"
-    drafts = [post for post in assistant.drafts() if all(word in post.title.casefold() for word in words)]
+    drafts = newest_first(p for p in assistant.drafts() if all(word in p.title.casefold() for word in words))
     found = newest_first(assistant.published(search, in_text=True)) + drafts
     counts = {"all": len(found), "drafts": len(drafts)}
     counts["withheld"] = sum(post.text_status == "withheld" for post in found)
@@ -101,8 +101,6 @@ def link() -> Json:
     places = [path.parent if path.stem.split(".")[0] == "index" else path for path in paths]
     folders = Counter(folder for place in places for folder in place.parents[:-1])
     return {
-        "posts": status.posts,
-        "drafts": status.drafts,
         "folders": [(str(folder), n) for folder, n in sorted(folders.items()) if n < len(paths)],
         "ignore": status.ignore,
         "skipped": describe_skipped(status.skipped),

@@ -16,9 +16,10 @@ function showProgress(job) {
 
 async function follow(job) {
   keep("job", { id: job.id, kind: job.kind });
-  while (!job.result && !job.error) {
-    job = await get(`jobs/${job.id}`).finally(() => showProgress(null));
-    if (!job.result && !job.error) showProgress(job);
+  try {
+    while (!(job = await get(`jobs/${job.id}`)).result && !job.error) showProgress(job);
+  } finally {
+    showProgress(null);
   }
   keep("job", null);
   if (job.error) throw Object.assign(failure(job.error), { wasTried: true });

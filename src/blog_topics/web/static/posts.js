@@ -2,13 +2,13 @@
 
 import { get, post } from "./api.js";
 import { box, button, byId, draw, element, fill, folded, lines, link, list, named, onSubmit, readsOf, say, scrolling, stamp, text } from "./dom.js";
-import { act, onRefresh, refresh, state } from "./state.js";
+import { act, onRefresh, report, state } from "./state.js";
 
 const PAGE = 50;
 const TYPING_MS = 250;
 
 const shown = { most: PAGE, only: "all" };
-const show = (change) => refresh(Object.assign(shown, { most: PAGE }, change));
+const show = (change) => paintList(Object.assign(shown, { most: PAGE }, change)).catch(report);
 const leaveOut = (path) => link(text.leave_out, () => act(() => post("leave-out", { path })), named(text.leave_out, { id: "", title: path }));
 
 function correct(row) {
@@ -26,10 +26,14 @@ function correct(row) {
 
 function postRow(row) {
   const label = row.draft ? text.send_title : text.send_text;
-  const onchange = ({ target }) => act(() => post("approve", { id: row.id, approved: target.checked }).catch((error) => ((target.checked = row.approved), Promise.reject(error))));
+  const switchBack = (error) => {
+    toggle.checked = row.approved;
+    report(error);
+  };
+  const onchange = () => act(() => post("approve", { id: row.id, approved: toggle.checked }), switchBack);
   const toggle = element("input", { type: "checkbox", role: "switch", checked: row.approved, onchange, ...named(label, row) });
   return [
-    box("about", row.title, row.draft && element("span", { className: "badge" }, text.draft), stamp(row.date, readsOf(row)), lines("mark", row.mark)),
+    box("about", row.title, row.draft && element("span", { className: "badge" }, text.draft), stamp(row.date, readsOf(row), row.mark && row.linked_path), lines("mark", row.mark)),
     row.approved !== null ? element("label", { className: "tick" }, toggle, label) : stamp(row.mark ? text.withheld : text.title_only),
     row.is_editable && link(text.correct, () => correct(row), named(text.correct, row)),
     row.linked_path && leaveOut(row.linked_path),
@@ -65,9 +69,17 @@ function showLink({ path, folders = [], ignore = [], skipped = [] }) {
   );
 }
 
+let asked = 0;
+
+async function paintList() {
+  const turn = ++asked;
+  const found = await get("posts", { ...shown, search: byId("search").value });
+  if (turn === asked) draw(byId("post-list"), { ...found, ...shown }, showPosts); // an older search may answer later
+}
+
 // A folder that has gone is reported above, and can still be unlinked.
 onRefresh("posts", async () => draw(byId("link"), { path: state.folder, ...(await get("link").catch(() => ({}))) }, showLink));
-onRefresh("posts", async () => draw(byId("post-list"), { ...(await get("posts", { ...shown, search: byId("search").value })), ...shown }, showPosts));
+onRefresh("posts", paintList);
 
 let typing;
 byId("search").oninput = () => {

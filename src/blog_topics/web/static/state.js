@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { box, byId, element, fill, link, text } from "./dom.js";
 
 const TOAST_MS = 8000;
+const PATIENCE_MS = 700;
 
 export const state = {};
 
@@ -52,6 +53,7 @@ export const report = (error) => toast(error.message, error.code === "cancelled"
 /** Do something, say what came of it, and draw the result. */
 export async function act(action, onError = report) {
   fill(byId("toast"));
+  const slow = setTimeout(() => (byId("waiting").hidden = false), PATIENCE_MS);
   try {
     const result = await action();
     const warnings = result?.warnings?.filter((warning) => !state.problems.some(({ message }) => message === warning));
@@ -61,4 +63,6 @@ export async function act(action, onError = report) {
     onError(error);
   }
   await refresh();
+  clearTimeout(slow);
+  byId("waiting").hidden = true;
 }
