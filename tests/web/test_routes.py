@@ -178,6 +178,12 @@ def test_a_dropped_folder_of_articles_is_read_and_a_site_is_to_be_linked(client)
     assert upload(client, site)["error"]["code"] == "site_dropped"
 
 
+def test_a_file_that_cannot_be_read_costs_only_itself(client):
+    found = upload(client, {"a.pdf": "%PDF", "春.txt": "春天到了，该翻地了。"})
+    assert (found["preview"]["texts"], "a.pdf" in found["warnings"][0]) == (1, True)
+    assert upload(client, {"a.pdf": "%PDF", "b.pdf": "%PDF"})["error"]["code"] == "kind_not_read"
+
+
 def test_a_tables_title_column_can_be_chosen(client):
     table = {"a.csv": "甲,乙\n春天的菜园,x\n夏天的菜园,y\n"}
     assert upload(client, table)["columns"] == ["甲", "乙"]
