@@ -197,6 +197,14 @@ def test_only_the_preview_that_was_shown_is_saved(blog, client):
     assert "甲" not in blog.read(PUBLISHED)
 
 
+def test_the_samples_topics_leave_with_the_sample(blog, client):
+    blog.use_sample()
+    call(client, "run", **OFFLINE)
+    assert len(client.get("/api/state").json["run"]["cards"]) == 5
+    call(client, "preview/save", id=call(client, "paste", text="春天的菜园\n夏天的菜园")["preview"]["id"])
+    assert client.get("/api/state").json["run"] is None
+
+
 def test_a_long_list_comes_a_page_at_a_time(blog, client):
     blog.publish(*(f"第 {number} 篇" for number in range(1474)))
     found = client.get("/api/posts").json

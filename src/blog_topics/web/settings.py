@@ -38,7 +38,9 @@ def state() -> Json:
     except Problem as problem:
         problems.append(problem.to_json()["error"])
 
-    history, damage, link = memory.history(), memory.damage(), memory.link()
+    # Once the sample has gone, its topics are only in the history.
+    history = [run for run in memory.history() if found["stage"] == "sample" or not run.outcome.blog]
+    damage, link = memory.damage(), memory.link()
     warnings = report.get().to_json()["warnings"] + memory.complaints()
     return found | {
         "job": job and job.to_json(),

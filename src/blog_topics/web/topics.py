@@ -63,9 +63,8 @@ def consent() -> Json:
 
 @routes.post("/run")
 def run() -> tuple[Json, int]:
-    options = _options() | {"offline": field("way", str) != "model"}
-    options["share_notes"] = not field("no_notes", bool, False)
-    return _start(lambda: assistant.generate(**options))
+    options, offline, no_notes = _options(), field("way", str) != "model", field("no_notes", bool, False)
+    return _start(lambda: assistant.generate(**options, offline=offline, share_notes=not no_notes))
 
 
 @routes.post("/prompt")
