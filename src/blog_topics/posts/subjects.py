@@ -87,7 +87,8 @@ def _most_telling(posts: list[Post]) -> tuple[Basis, Groups]:
     by_word = _grouped(latest, lambda post: key_words(post.title), _stem)
     largest = sorted(by_word, key=lambda word: -len(by_word[word]))[:_WORDS_RECOUNTED]
     for word in filter(is_chinese, largest):  # the segmenter takes 出国旅游 for one word
-        by_word[word] = list(dict.fromkeys(by_word[word] + [post for post in latest if word in post.title]))
+        holding = [post for post in latest if word in post.title]
+        by_word[word] = list(dict.fromkeys(by_word[word] + holding))
     return "words", {word: group for word, group in by_word.items() if len(group) > 1}
 
 
