@@ -6,10 +6,12 @@ FOLDER holds the blogs (see blogs.py), with `covered.jsonl` and `promises.jsonl`
 """
 
 import json
+import math
 import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from blogs import linked, unpacked
 
@@ -45,9 +47,11 @@ def measure(folder):
     """For each figure, whether each of its cases holds."""
     with tempfile.TemporaryDirectory() as scratch:
         blogs = unpacked(folder, Path(scratch))
-        assistants = {name: linked(posts, Path(scratch, name)) for name, posts in blogs.items()}
+        # Nearly all labelled promises are too old to be listed, so they are looked for at any age.
+        with mock.patch("blog_topics.posts.open_promises._COLD_DAYS", math.inf):
+            assistants = {name: linked(posts, Path(scratch, name)) for name, posts in blogs.items()}
+            leads = {name: assistant.leads() for name, assistant in assistants.items()}
         read = {name: assistant._blog() for name, assistant in assistants.items()}
-        leads = {name: assistant.leads() for name, assistant in assistants.items()}
         covered = [case for case in labels(folder, "covered.jsonl") if case["covered"]]
         promises = [(case, is_listed(case, leads[case["blog"]])) for case in labels(folder, "promises.jsonl")]
         return {

@@ -87,7 +87,7 @@ def test_a_post_that_avoid_names_by_its_title_is_not_read(blog):
 
 
 def test_passages_are_found_in_the_few_approved_posts(blog):
-    loud = [(f"Compost {word}", "Compost heaps need turning. " * 1500) for word in ("bins", "worms")]
+    loud = [(f"Compost {word}", "Compost heaps need turning. " * 4000) for word in ("bins", "worms")]
     assistant = linked(blog, [("A quiet day", "Compost heaps. " + FILLER), *loud], "--share", "titles")
     assistant.give_consent("chat window", [assistant.published("quiet")[0].id])
     found = assistant.gate("chat window").blog.passages("compost heaps")
