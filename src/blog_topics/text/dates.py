@@ -22,7 +22,8 @@ _SHORT_DATE = (
     rf"(?:19|20)\d\d(?:{_DOT}\d\d?| ?年 ?\d\d? ?月(?: ?\d\d?)?|[01]\d[0-3]\d)|{_MONTH},? \d{{4}}"
     rf"|\d\d?/\d\d?/\d\d{_TIME}|\d\d?-{_MONTH}-\d\d"
 )
-_ISO_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?=$|[T ]\d\d:)", re.ASCII)
+_YEAR = r"(?:19|[2-9]\d)\d\d"  # people hold a post back by dating it 2999
+_ISO_DATE = re.compile(rf"{_YEAR}-\d\d-\d\d(?=$|[T ]\d\d:)", re.ASCII)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
@@ -52,7 +53,7 @@ def _read(text: str, day_first: bool) -> str | None:
     text = re.sub(r"[(→].*|[上下]午|(?:星期|周).", " ", plain_width(text[:100])).strip()
     text = re.sub(r"^(\d{4}) ?[年.] ?(\d\d?)(?: ?[月.] ?(\d\d?) ?[日号]?| ?月)?", r"\1-\2-\3 ", text)
     has_short_year = re.match(r"\d\d?[-/.]\w{1,3}[-/.]\d\d(?!\d)", text)
-    if not has_short_year and not re.search(r"(?<!\d)(?:19|20)\d\d", text):
+    if not has_short_year and not re.search(rf"(?<!\d){_YEAR}", text):
         return None
     from dateutil.parser import parse  # slow to load
 
