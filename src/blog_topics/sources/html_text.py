@@ -104,9 +104,12 @@ def _is_hidden(tag: Tag) -> bool:
 
 def _converted(page: BeautifulSoup) -> str:
     has_real_tables = page.find("th") is not None
+    for table in page.find_all("table"):
+        # Newsletters are laid out in tables, as is Hexo's and Rouge's code. A cell cannot hold a fence.
+        if table.name == "table" and (table.find("pre") or not has_real_tables):
+            for part in [table, *table.find_all(("table", "tr", "th", "td"))]:
+                part.name = "div"
     for tag in page.find_all():
-        if tag.name in ("table", "tr", "td") and not has_real_tables:
-            tag.name = "div"  # newsletters are laid out in tables
         for link in ("href", "src"):
             if not re.match(r"(?i)https?:|[^:]*\Z", str(tag.get(link, ""))):
                 del tag[link]  # a script, or a whole picture spelt out
