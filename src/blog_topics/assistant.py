@@ -471,12 +471,14 @@ class Assistant:
         closes = None if topic is None else (found := self.memory.run(run), found.card(topic).title)
         # A title alone is not listed twice. With a text or a date it may be the next post of that title.
         post = Post(title, day if text or date else None)
-        is_new = not any(is_same(post, other) for other in self._reader.library().posts)
-        files = {PUBLISHED: is_new, f"{POSTS}/": text, MEMORY: closes}
+        known = [other for other in self._reader.library().posts if is_same(post, other)]
+        is_new = not known
+        changes_list = is_new or (date and all(other.date != day for other in known))
+        files = {PUBLISHED: changes_list, f"{POSTS}/": text, MEMORY: closes}
         with self.workspace.announced(*(name for name, changes in files.items() if changes)):
             if text is not None:
                 importing.save_article(self.workspace, title, text, day)
-            elif is_new:
+            elif changes_list:
                 tools.add_published(self.workspace, [Post(title, day)])
             if closes:
                 queue.close(self.memory, *closes, title, was_listed=is_new)

@@ -14,7 +14,7 @@ from typing import TypeVar
 from blog_topics.errors import Problem
 from blog_topics.lists.markdown import Complain, Line, ignore, lines_with_ends
 from blog_topics.lists.notes import append_idea, format_note, parse_ideas, parse_notes
-from blog_topics.lists.published import format_post, parse_posts, posts_by_line, with_reads
+from blog_topics.lists.published import format_post, parse_posts, posts_by_line, updated
 from blog_topics.models import Idea, Note, Post
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
@@ -62,7 +62,7 @@ def listed_as(title: str) -> str:
 
 
 def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | None = None) -> list[Post]:
-    """Add the posts that are not listed yet, and update the reads of those that are. Returns those added.
+    """Add the posts that are not listed yet, and update the lines of those that are. Returns those added.
 
     A list that is exactly the text `replacing` makes way for them, in the same write.
     """
@@ -70,28 +70,7 @@ def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | N
         text = workspace.read_text(PUBLISHED) or ""
         if unix_lines(text) == replacing:
             text = ""
-        lines = lines_with_ends(text)
-        listed: dict[str, dict[str, Line | None]] = defaultdict(dict)  # by title, then by date
-        for line, found in posts_by_line(text, ignore):
-            for post in found:  # a line of several posts has no place for one's reads
-                listed[listed_as(post.title)][post.date or ""] = line if len(found) == 1 else None
-        new = []
-        for post in posts:
-            namesakes, day = listed[listed_as(post.title)], post.date or ""
-            same = (
-                [day]
-                if day in namesakes
-                else [d for d in namesakes if d.startswith(day) or day.startswith(d)]
-            )
-            if not same:
-                namesakes[day] = None
-                new.append(post)
-            elif len(same) == 1 or day:
-                # An undated line now stands for this post, so another of the same title gets its own.
-                own = namesakes[max(day, max(same), key=len)] = namesakes.pop(max(same))
-                if own and post.reads is not None:
-                    lines[own.last_number - 1] = with_reads(lines[own.last_number - 1], own, post.reads)
-        changed = "".join(lines)
+        changed, new = _update_listed(text, posts)
         if new:
             changed = _append(changed, [format_post(post) for post in new], say("label.published_heading"))
         if len(changed.encode("utf-8")) > limits.FILE_BYTES:
@@ -99,6 +78,29 @@ def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | N
         if changed != text:
             workspace.write_text(PUBLISHED, changed)
     return new
+
+
+def _update_listed(text: str, posts: list[Post]) -> tuple[str, list[Post]]:
+    """The list with these posts' reads and dates on their lines, and the posts that have no line."""
+    lines, new = lines_with_ends(text), []
+    listed: dict[str, dict[str, Line | None]] = defaultdict(dict)  # by title, then by date
+    for line, found in posts_by_line(text, ignore):
+        for post in found:  # a line of several posts has no place for one's date or reads
+            listed[listed_as(post.title)][post.date or ""] = line if len(found) == 1 else None
+    for post in posts:
+        namesakes, day = listed[listed_as(post.title)], post.date or ""
+        agreeing = [date for date in namesakes if date.startswith(day) or day.startswith(date)]
+        if not agreeing:
+            namesakes[day] = None
+            new.append(post)
+        elif day or len(agreeing) == 1 or day in agreeing:
+            date = day if day in agreeing else max(agreeing)
+            # An undated line takes this post's date, so that the next of that title gets a line of its own.
+            own = namesakes[max(day, date, key=len)] = namesakes.pop(date)
+            if own:
+                new_day = day if len(day) > len(date) else None
+                lines[own.last_number - 1] = updated(lines[own.last_number - 1], own, new_day, post.reads)
+    return "".join(lines), new
 
 
 def remove_published(workspace: Workspace, posts: Collection[Post], *, label: str = "before-link") -> str:

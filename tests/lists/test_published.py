@@ -66,7 +66,7 @@ def test_reads_are_written_in_the_blogger_s_language(language, field):
         ),
         (f"- {DAY} 甲\n", f"- {DAY} 甲 | 阅读 99\n"),
         ("| 阅读量 | 标题 |\n|-|-|\n| 5 | 甲 |\n", "| 阅读量 | 标题 |\n|-|-|\n| 99 | 甲 |\n"),
-        ("标题 | 阅读量\n-|-\n甲 |\n", "标题 | 阅读量\n-|-\n甲 | 99\n"),
+        ("标题 | 阅读量\n-|-\n甲 |\n", "标题 | 阅读量\n-|-\n| 甲 | 99 |\n"),
         ("| 标题 |\n|-|\n| 甲 |\n", "| 标题 |\n|-|\n| 甲 | 阅读 99 |\n"),
     ],
     ids=range(6),
@@ -74,7 +74,7 @@ def test_reads_are_written_in_the_blogger_s_language(language, field):
 def test_reads_are_updated_in_place(listing, before, after):
     workspace = listing(before)
     for reads in (7, 99, None):
-        assert tools.add_published(workspace, [Post("甲", DAY, reads=reads)]) == []
+        assert tools.add_published(workspace, [Post("甲", reads=reads)]) == []
     assert workspace.read_text(PUBLISHED) == after
     assert tools.read_published_topics(workspace)[0].reads == 99
 
@@ -87,6 +87,41 @@ def test_one_title_on_three_dates_is_three_lines(listing, before, added):
     assert tools.add_published(workspace, WEEKS + WEEKS) == added
     assert tools.add_published(workspace, [*WEEKS, Post("周记", reads=5)]) == []
     assert [post.reads for post in tools.read_published_topics(workspace)] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "- 周记",
+        "1、[周记](a.md) <!-- 置顶 -->\r\n",
+        "- 周记 | 阅读 5\n",
+        "- 周记 |\n",
+        "- 周记 | | 生活 | 阅读 5\n",
+        "- 周记｜2026年8月｜生活\n",
+        "| 日期 | 标题 |\n|-|-|\n| | 周记 |\n",
+        "| 标题 | 阅读量 | 标签 |\n|-|-|-|\n| 周记 | 5 |\n",
+        "| 周记 | 阅读 5 |\n",
+    ],
+    ids=range(9),
+)
+def test_an_undated_line_is_joined_with_the_first_dated_post_only(listing, before):
+    workspace = listing(before)
+    [old] = tools.read_published_topics(workspace)
+    assert [tools.add_published(workspace, [week]) for week in WEEKS] == [[], WEEKS[1:2], WEEKS[2:]]
+    found = tools.read_published_topics(workspace)
+    assert (found, found[0].reads) == (
+        [Post("周记", WEEKS[0].date, old.tags, reads=old.reads), *WEEKS[1:]],
+        old.reads,
+    )
+
+
+@pytest.mark.parametrize("command", ["publish", "import"])
+def test_each_week_that_is_added_alone_gets_a_line(blog, command):
+    blog.write(PUBLISHED, "- 周记\n")
+    for week in WEEKS:
+        table = blog.write("../week.csv", f"标题,日期\n周记,{week.date}\n")
+        blog.run(command, *(["周记", "--date", week.date] if command == "publish" else [table, "--yes"]))
+    assert tools.read_published_topics(blog.workspace) == WEEKS
 
 
 def test_removing_a_post_leaves_its_namesakes(listing):

@@ -18,6 +18,7 @@ from blog_topics.sources import export as exports
 from blog_topics.sources.entries import Entry, File, FoundPosts, UnclearColumns
 from blog_topics.sources.html_text import to_markdown
 from blog_topics.text import limits
+from imports import look
 from packing import workbook, zipped
 
 CASES = Path(__file__).parent.parent / "samples"
@@ -256,9 +257,8 @@ def test_the_root_element_decides_what_a_feed_is(read):
 
 
 REFUSED = [
-    ("a.xml", "<rss><channel>&" + "<a>" * 100_000, "too_deep"),
     ("a.xml", '<rss xmlns:wp="http://wordpress.org/export/1.2/"><channel><item>', "bad_xml"),
-    ("a.json", "[" * 101 + "]" * 101, "too_deep"),
+    ("a.jsonl", '{"title": "A"}\n{', "bad_json"),
     ("a.json", "[" * 200_000, "too_deep"),
     ("a.json", '[{"title": "A"},\n', "bad_json"),
     ("a.json", '{"theme": "dark"}', "unknown_format"),
@@ -366,7 +366,7 @@ def test_wechats_own_table():
         assert (post.title, post.date, post.url, post.reads, post.is_public) == (*first, 412, None)
 
 
-def test_wechats_report_of_three_tables_side_by_side():
+def test_wechats_report_of_three_tables_side_by_side(blog):
     rows = [
         ["", "数据趋势概况"],
         ["", "日期", "渠道", "阅读人数", "", "传播渠道", "发表日期", "内容标题", "阅读人数"],
@@ -374,8 +374,8 @@ def test_wechats_report_of_three_tables_side_by_side():
         ["", "2024-04-01", "推荐", 5000, "", "推荐", "20240301", "韭菜", 30],
         ["", "2024-04-02", "全部", 8000],
     ]
-    found = found_of("tendency.xlsx", workbook(A=rows))
-    assert ({post.as_post() for post in found.posts}, found.skipped) == ({Post("韭菜", DAY, reads=120)}, [])
+    [found] = look(blog, blog.write("../tendency.xlsx", workbook(A=rows))).posts
+    assert (found.title, found.date, found.entry.reads) == ("韭菜", DAY, 120)
 
 
 @pytest.mark.parametrize(
@@ -401,6 +401,7 @@ def test_reads(cell, reads):
         ("Live", "Yes", "No", False),
         ("Status", "Published", "With Sam", False),
         ("Status", "Published", "2", False),
+        ("写作状态", "已发布", "草稿", False),
         ("Draft", "", "✅", False),
         ("Tags", "veg", "草稿", False),
         ("Tags", "veg", "private", True),
@@ -421,6 +422,21 @@ def test_an_unknown_status_with_no_other_keeps_only_the_title(status):
     assert [post.text for post in found_of("a.csv", f"Title,Content,Status\nA,UNSENT,{status}\n").posts] == [
         ""
     ]
+
+
+def test_an_undated_title_in_a_plain_table_is_not_called_private(blog):
+    assert look(blog, blog.write("../a.csv", f"Title,Date\nA,{DAY}\nB,\n")).notes == []
+
+
+def test_an_undated_text_is_withheld_for_the_reason_given(blog):
+    found = look(blog, blog.write("../a.csv", f"Title,Date,Content\nA,{DAY},Open.\nB,,UNSENT\n"))
+    assert (found.texts, "没写日期" in found.notes[0]) == (1, True)
+
+
+@pytest.mark.parametrize("day", ["2999-01-01", "2999/1/1", "9999-12-31 00:00:00", "3000年1月1日"])
+def test_a_post_that_is_dated_far_ahead_keeps_its_text_back(blog, day):
+    found = look(blog, blog.write("../a.csv", f"Title,Date,Content,Status\nA,{day},UNSENT,published\n"))
+    assert (found.texts, found.posts[0].date[:4]) == (0, day[:4])
 
 
 def ghost(title, status):

@@ -11,6 +11,7 @@ from blog_topics.errors import Problem
 from blog_topics.sources import export
 from blog_topics.sources.entries import File, FoundPosts
 from blog_topics.sources.html_text import to_markdown
+from blog_topics.sources.prose import read_body
 
 SAMPLES = Path(__file__).parent.parent / "samples" / "exports"
 DAY = "2026-08-20"
@@ -97,6 +98,28 @@ def test_code_in_a_feed_stays_code_and_out_of_the_summary():
 )
 def test_a_teaser(text, is_cut):
     assert read(rss(item("A", text, f"<link>{HOME}/a</link>"))).posts[0].may_be_cut is is_cut
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "<figure><table><tr><td><pre>1<br></pre></td><td><pre>UNSENT<br></pre></td></tr></table></figure>",
+        "<table><tbody><tr><td><pre>1</pre></td><td><pre>UNSENT</pre></td></tr></tbody></table>",
+        "<pre><code><table><tr><td><pre>1</pre></td><td><pre>UNSENT</pre></td></tr></table></code></pre>",
+        "<table><tr><th>Example</th></tr><tr><td><pre>UNSENT</pre></td></tr></table>",
+    ],
+    ids=range(4),
+)
+def test_code_in_a_table_stays_code_beside_a_real_table(code):
+    text = f"<table><tr><th>Crop</th></tr><tr><td>Leeks</td></tr></table>{code}<p>Dig.</p>"
+    markdown = to_markdown(read(rss(item("A", text))).posts[0])
+    prose = " ".join(paragraph.text for paragraph in read_body(markdown)[1])
+    assert ("| Leeks |" in markdown, "UNSENT" in markdown) == (True, True)
+    assert ("Dig." in prose, "UNSENT" in prose) == (True, False)
+
+
+def test_warnings_of_php_around_an_export_cost_nothing():
+    assert read(f"Notice: <b>old</b>\n{wordpress(item('A'))}\nNotice: old").posts[0].text == "Dig."
 
 
 def test_wordpress():

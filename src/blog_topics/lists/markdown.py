@@ -11,12 +11,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import east_asian_width
 
-from blog_topics import resources
+from blog_topics.lists.columns import Columns
 from blog_topics.text import limits
-from blog_topics.text.dates import looks_like_date
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
-from blog_topics.text.plain import clean, escape_markdown, plain_width
+from blog_topics.text.plain import clean, escape_markdown
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -30,8 +29,6 @@ _MARKER = re.compile(
 )
 _NOT_A_MARKER = re.compile(r"(?:19|20)\d\d\D|\d+[.．]\d")  # "2024. A year in review", "3.5 倍速"
 _RULE = re.compile(r"(?:[-*_=] *){3,}")
-# markdown-it would see no table where the blogger has added a column to the header but not to this line.
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|:\s]+")
 _MAY_SHAPE_A_BLOCK = re.compile(r"\s|#|```|~~~|---|===")
 # Headings to a person, though not to Markdown: "##八月" anywhere, and above a list "**八月**" or "garden:".
 _LOOSE_HEADING = re.compile(r"[#＃]{2,6}\s*(.*)|[#＃](\s.*|[^\x00-\x7f]+)|(\d{4} ?年(?: ?\d\d? ?月)?)")
@@ -53,11 +50,24 @@ class Line(NamedTuple):
     marker: str = ""  # its bullet or number, as typed
     indent: int = 0
     headings: tuple[str, ...] = ()  # all that it stands under, the nearest last
-    header: tuple[str, ...] | None = None  # the column names, for a table's row
+    columns: Columns | None = None  # for a table's row
 
     @property
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
+
+    def cell(self, *fields: str) -> str:
+        return self.columns.first(table_cells(self.text), *fields) if self.columns else ""
+
+    @property
+    def status(self) -> str:
+        return self.cell("status", "is_published")
+
+    @property
+    def subject(self) -> str:
+        """A row's title, which with no column of titles is its first link. Any other line's whole text."""
+        titles = self.columns.titles(table_cells(self.text)) if self.columns else [self.text]
+        return next(filter(has_link, titles), titles[0])
 
 
 def ignore(line: int, reason: str) -> None:
@@ -85,35 +95,30 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
     entries: list[Line] = []
     by_level: dict[int, str] = {}
     headings: tuple[str, ...] = ()
-    header: tuple[str, ...] | None = None
+    columns: Columns | None = None
     count = 0
     for index, raw in enumerate(lines):
-        content = raw.strip()
-        if raw[:2] == "- " and raw[2:3].isalnum() and index not in hidden:  # most of a long list
-            header = None
-            entries.append(Line(index + 1, index + 1, content[2:], "- ", 0, headings))
+        content, number = raw.strip(), index + 1
+        if index in hidden or _is_table_rule(content):
             continue
-        if index in hidden or ("|" in content and _TABLE_RULE.fullmatch(content)):
-            continue
-        margin = raw[: raw.find(content)]
-        indent = len(margin.replace("\u3000", "  ").expandtabs(4)) if margin else 0
+        indent = len(raw[: raw.find(content)].replace("\u3000", "  ").expandtabs(4))
         item = _MARKER.match(content)
         if not content or content[0] == ">" or _RULE.fullmatch(content):
-            header = None
+            columns = None
         elif item and not (item[1] and int(item[1]) != count + 1 and _NOT_A_MARKER.match(content)):
-            header, count = None, int(item[1] or count)
-            entries.append(Line(index + 1, index + 1, content[item.end() :], item[0], indent, headings))
+            columns, count = None, int(item[1] or count)
+            entries.append(Line(number, number, content[item.end() :], item[0], indent, headings))
         elif heading := found_headings.get(index) or _loose_heading(content, lines[index + 1 : index + 3]):
-            by_level = {level: name for level, name in by_level.items() if level < heading[0]} | dict(
-                [heading]
-            )
-            headings, header = tuple(by_level.values()), None
-        elif "|" in content and _TABLE_RULE.fullmatch("".join(lines[index + 1 : index + 2])):
-            header = table_cells(content)
-        elif "|" in content and (header or content[0] == content[-1] == "|"):
-            entries.append(Line(index + 1, index + 1, content, "", indent, headings, header or ()))
+            by_level = {level: name for level, name in by_level.items() if level < heading[0]}
+            by_level[heading[0]] = heading[1]
+            headings, columns = tuple(by_level.values()), None
+        elif "|" in content and _is_table_rule("".join(lines[index + 1 : index + 2])):
+            columns = _columns(table_cells(content))
         else:
-            entries.append(Line(index + 1, index + 1, content, "", indent, headings))
+            if content[0] == content[-1] == "|":  # a row, even with no header above it
+                columns = columns or _columns(())
+            own_columns = columns if "|" in content else None
+            entries.append(Line(number, number, content, "", indent, headings, own_columns))
     return entries
 
 
@@ -211,7 +216,7 @@ def unwrapped(lines: list[Line], *, indented_only: bool = True) -> list[Line]:
 
 
 def _continues(above: Line, line: Line) -> bool:
-    is_next = above.text and line.number == above.number + 1 and line.header is None
+    is_next = above.text and line.number == above.number + 1 and not line.columns
     if not is_next or _FINISHED.search(above.text) or _REMARK.match(line.text):
         return False
     width = sum(1 + _is_wide(character) for character in above.text)
@@ -236,46 +241,18 @@ def table_cells(row: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def column(header: tuple[str, ...], field: str) -> int | None:
-    """Where the field stands: under its best name, or else under one such as "文章标题" that ends in it."""
-    names = [_plain_name(name) for name in header]
-    exact = [names.index(word) for word in _words(field) if word in names]
-    longer = [place for word in _words(field) for place, name in enumerate(names) if name.endswith(word)]
-    return next(iter(exact + longer), None)
+def _columns(header: tuple[str, ...]) -> Columns:
+    """The same object for tables with the same header, such as one for each year."""
+    return Columns(header)
 
 
-def cell(line: Line, field: str) -> str:
-    """A row's field, or "". With no column of titles, the title is the first link or else the first words."""
-    place = column(line.header or (), field)
-    if place is None and field != "title":
-        return ""
-    cells = table_cells(line.text)
-    if place is None:
-        skipped = (cell(line, "tags"), cell(line, "status"))
-        words = [c for c in cells if not (c in skipped or looks_like_date(c) or _NO_TITLE.fullmatch(c))]
-        return next(filter(has_link, words), words[0] if words else "")
-    return cells[place] if place < len(cells) else ""
-
-
-def means(text: str, *meanings: str) -> bool:
-    """Whether a heading or a cell is one of the words that lists.toml has for these meanings."""
-    return bool(text) and any(_plain_name(text) in _words(meaning) for meaning in meanings)
-
-
-@cache
-def _words(name: str) -> tuple[str, ...]:
-    words = resources.read_table("words/columns")["columns"] | resources.read_table("words/lists")
-    return tuple(map(_plain_name, words[name]))
-
-
-def _plain_name(name: str) -> str:
-    name = plain_width(name[:100]).lower()
-    return re.sub(r"\(.*\)|[\W_]", "", name) or name.strip(" \ufe0f")
+def _is_table_rule(line: str) -> bool:
+    """markdown-it would see no table where the blogger has added a column to the header but not here."""
+    return "|" in line and "-" in line and not line.strip("-|: \t")
 
 
 # Inside one entry
 
-_NO_TITLE = re.compile(r"[\d\s.#]*|https?://\S+")  # a row's number or address
 _LINK = re.compile(r"(?<!\\)\]\((?:[^()]|\([^()]*+\))*+\)")
 _OTHER_LINK = re.compile(
     r"<a\s[^<>]*>(?:<img[^<>]*>)?([^<>]*)</a>|(?<!\\)\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]"
@@ -290,9 +267,10 @@ def checkbox(text: str) -> tuple[Literal["open", "ticked", "cancelled"] | None, 
     """The state of the entry's box, if it has one, and its text without the box."""
     if not (box := _CHECKBOX.match(text)):
         return None, text
-    return "open" if box[1].strip() in "/>?!" else "cancelled" if box[1] == "-" else "ticked", text[
-        box.end() :
-    ]
+    rest = text[box.end() :]
+    if box[1] == "-":
+        return "cancelled", rest
+    return "open" if box[1].strip() in "/>?!" else "ticked", rest
 
 
 def has_link(text: str) -> bool:
@@ -322,10 +300,9 @@ def _pieces(text: str) -> list[str]:
         text = text[: address.start()].rstrip(" \t\u3000：:(（-–—|")
     if not re.search(r"\]\(|[\\&]", text):  # as in most, which matters in a long list
         return [_without_emphasis(text)]
+    text = re.sub(r"\[(\*+|`)([^*`\]]+)\1\]\(", r"[\2](", text)  # emphasis around a link's whole text
     pieces = [""]
-    for token in (
-        _parser().parseInline(re.sub(r"\[(\*+|`)([^*`\]]+)\1\]\(", r"[\2](", text))[0].children or ()
-    ):
+    for token in _parser().parseInline(text)[0].children or ():
         if token.type in ("link_open", "link_close"):
             pieces.append("")
         elif token.type == "text":

@@ -1,11 +1,11 @@
 """The blogger's own notes: their ideas, of which only the open ones count, and what they did lately."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.lists import markdown
+from blog_topics.lists.columns import means
 from blog_topics.lists.markdown import Complain, Line, ignore
 from blog_topics.models import Idea, Note
 from blog_topics.text import limits
@@ -42,7 +42,7 @@ def _groups(text: str, complain: Complain) -> list[list[Line]]:
     """Each entry with the lines that are indented below it, leaving out whole sections of finished ones."""
     groups: list[list[Line]] = []
     for line in markdown.unwrapped(markdown.entry_lines(text, complain), indented_only=False):
-        if any(markdown.means(heading, "done") for heading in line.headings):
+        if any(means(heading, "done") for heading in line.headings):
             continue
         top = groups[-1][0] if groups else line
         if line.indent >= top.indent + _LEAST_INDENT and line.heading == top.heading:
@@ -54,9 +54,8 @@ def _groups(text: str, complain: Complain) -> list[list[Line]]:
 
 def _open_words(line: Line, complain: Complain) -> str:
     """Empty if the idea is closed."""
-    box, written = markdown.checkbox(line.text if line.header is None else markdown.cell(line, "title"))
-    is_done_row = line.header and markdown.means(markdown.cell(line, "status"), "done")
-    if box in ("ticked", "cancelled") or is_done_row or _DONE.search(written):
+    box, written = markdown.checkbox(line.subject)
+    if box in ("ticked", "cancelled") or means(line.status, "done") or _DONE.search(written):
         return ""
     words = markdown.plain(_STRUCK_OR_KANBAN_DATE.sub("", written))
     if len(words) > limits.TITLE_CHARS:
@@ -89,34 +88,29 @@ def _open_ideas(text: str) -> list[tuple[str, list[str]]]:
     return [(idea.text, idea.notes) for idea in parse_ideas(text, ignore)]
 
 
-def _places(text: str, lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Where an idea could go, the most natural place first: after which line, and with what on each side."""
+def _places(text: str, lines: list[str]) -> list[tuple[int, str, str]]:
+    """Below the last open idea or else at the end: after which line, and with what on each side."""
     # Obsidian's Kanban plugin reads its settings only at the very end of the file.
     end = next((n for n, raw in enumerate(lines) if raw.startswith("%% kanban:settings")), len(lines))
-    while end and not lines[end - 1].strip():
-        end -= 1
-    groups = [group for group in _groups(text, ignore) if group[-1].last_number <= end]
+    bullet = "- [ ] " if "kanban-plugin:" in text else "- "
+    heading = f"# {say('label.ideas_heading')}\n\n"
+    if not text.strip():
+        return [(0, heading + bullet, "")]
+    at_the_end = [(end, f"\n{bullet}", ""), (end, f"\n{heading}{bullet}", "")]  # the second ends "Done"
+    if not (groups := _groups("".join(lines[:end]), ignore)):
+        return at_the_end
     # Among list items, a plain line may be only a remark.
-    for group in ([g for g in groups if g[0].marker or g[0].header is not None] or groups)[-1:]:
-        yield group[-1].last_number, *_style_of(group[0], lines[group[0].number - 1])
-
-    bullet = "- [ ] " if re.search(r"(?m)^(?:[-*+] \[.\] |kanban-plugin:)", text) else "- "
-    heading = say("label.ideas_heading")
-    if end:
-        for position in (end, *[n for n, raw in enumerate(lines[:end], 1) if raw.startswith("## ")][:10]):
-            yield position, f"\n{bullet}", ""
-        yield end, f"\n## {heading}\n\n{bullet}", ""
-    yield 0, f"# {heading}\n\n{bullet}", "\n" if end else ""
+    last = ([group for group in groups if group[0].marker or group[0].columns] or groups)[-1]
+    return [(last[-1].last_number, *_style_of(last[0], lines[last[0].number - 1])), *at_the_end]
 
 
 def _style_of(line: Line, raw: str) -> tuple[str, str]:
     """What stands before and after the text of the entry that follows this one."""
     margin = raw.removesuffix(raw.lstrip())
-    if line.header is not None:
-        place = markdown.column(line.header, "title") or 0
-        return margin + "| " * (place + 1), " |" * (
-            len(line.header or markdown.table_cells(line.text)) - place
-        )
+    if line.columns:
+        place = line.columns.place("title") or 0
+        width = len(line.columns.header or markdown.table_cells(line.text))
+        return margin + "| " * (place + 1), " |" * (width - place)
     marker = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 1).zfill(len(digits[0])), line.marker)
     marker = re.sub(r"\w(?!\w)", lambda last: _NEXT_NUMBER.get(last[0], last[0]), marker)
     marker += " " if marker in ("-", "*", "+") else ""

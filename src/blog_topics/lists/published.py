@@ -1,26 +1,26 @@
 """The published list: read every usual form, and write `- Title | 2026-08-20 | tag, tag | reads 1234`."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from blog_topics.lists import markdown
-from blog_topics.lists.markdown import Complain, Line, cell, has_link, ignore, means
+from blog_topics.lists.columns import Columns, means, parse_count, split_tags
+from blog_topics.lists.markdown import Complain, Line, has_link, ignore
 from blog_topics.models import Post
 from blog_topics.text import limits
 from blog_topics.text.dates import DATE, looks_like_date, parse_date, settle_dates
 from blog_topics.text.messages import say
-from blog_topics.text.plain import plain_width, shorten
+from blog_topics.text.plain import shorten
 
 # A line with none of these needs no closer look, which matters in a long list.
 _MORE_THAN_A_TITLE = re.compile(r"[|｜\t\[【<*`\\&]|\d{4}|://|www\.")
 _FIELD_BREAK = re.compile(r"\\.|([|｜\t])")
-_COUNT = r"(\d{1,12}(?:[,，' ]\d{3}){0,3}(?:\.\d{1,3})?) ?([万萬wWkK]?)\+?"
-_READS = re.compile(
-    rf"[|｜\t][ \u3000]*(?:阅读量?|閱讀|[Rr]eads)[:： \u3000]+{_COUNT}(?=\s*\|?\s*(?:$|<!--|%%))"
-)
+_COUNT = r"\d(?:[\d,，.' ]{0,20}\d)?(?: ?[万萬wWkK])?\+?"
+_READS = re.compile(rf"[|｜\t]\s*(?:阅读量?|閱讀|[Rr]eads)[:：\s]+({_COUNT})(?=\s*\|?\s*(?:$|<!--|%%))")
+_FIELD = re.compile(r"[^|｜\s](?:[^|｜\t]*[^|｜\s])?")
+_EMPTY_DATE = re.compile(r"(?<![\\|])\|(?=\s+\||$)")
 _ABOUT_THE_BLOG = re.compile(r"(?i)\W*(?:(?:关于|联系|版权).{0,2}|友情链接|about(?: me)?|contact|licen[sc]e)")
 # Slow to compile, so left as text until a line has a year in it.
 _WRAPPED_DATE = rf"[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}"
@@ -57,19 +57,17 @@ def posts_by_line(
     lines = markdown.unwrapped(markdown.entry_lines(text, complain))
     sections = {line.headings for line in lines}
     unwritten = {section for section in sections if any(means(name, "unwritten") for name in section)}
-    says_published = {row.header for row in lines if row.header and means(cell(row, "status"), "published")}
+    says_published = {row.columns for row in lines if row.columns and means(row.status, "published")}
     closer_look = [line for line in lines if line.headings in unwritten or not _is_bare_title(line.text)]
     fields_at = {line.number: fields for line, fields in _with_fields(closer_look)}
     for line in lines:
         if (fields := fields_at.get(line.number)) is None:
             yield line, [Post(" ".join(line.text.split()), heading=line.heading)]
             continue
-        status = cell(line, "status") if line.header in says_published else ""
+        status = line.status if line.columns in says_published else ""
         is_planned = line.headings in unwritten and not fields.date
         # New posts are added at the end of the list as plain bullets, and must not be lost there.
-        may_be_added = (
-            is_planned and not skip and line.headings == lines[-1].headings and _is_plain_bullet(line)
-        )
+        may_be_added = not skip and line.headings == lines[-1].headings and _is_plain_bullet(line)
         if _is_draft(line) or (is_planned and not may_be_added):
             (skip or ignore)(line.number, say("reason.draft"))
         elif any(map(str.isalpha, status)) and not (means(status, "published", "yes") or parse_date(status)):
@@ -84,7 +82,7 @@ def posts_by_line(
 def titles_to_check(text: str, complain: Complain) -> list[str]:
     """The titles in a file of candidates, drafts included. A plain line is a title just as it stands."""
     lines = markdown.entry_lines(text, complain)
-    if not any(line.marker or line.header is not None for line in lines) and not re.search(r"(?m)^#+ ", text):
+    if not any(line.marker or line.columns for line in lines) and not re.search(r"(?m)^#+ ", text):
         visible = enumerate(markdown.visible_lines(text, ignore), 1)
         lines = [Line(number, number, raw) for number, raw in visible if raw.strip()]
     titles = []
@@ -102,8 +100,8 @@ def _is_bare_title(text: str) -> bool:
 
 
 def _is_draft(line: Line) -> bool:
-    if line.header:
-        return means(cell(line, "status"), "unwritten", "not_yet") or means(cell(line, "is_draft"), "yes")
+    if line.columns:
+        return means(line.status, "unwritten", "not_yet") or means(line.cell("is_draft"), "yes")
     return markdown.checkbox(line.text)[0] in ("open", "cancelled")
 
 
@@ -114,26 +112,32 @@ def _is_plain_bullet(line: Line) -> bool:
 def _is_prose(line: Line) -> bool:
     """In an index of links, the introduction, the author's details, the licence and chores are not posts."""
     is_chore = markdown.checkbox(line.text)[0] and not has_link(line.text)
-    is_entry = line.marker or line.header is not None or re.match(r"\**(?:\[|<a\s[^<>]*>[^<])", line.text)
+    is_entry = line.marker or line.columns or re.match(r"\**(?:\[|<a\s[^<>]*>[^<])", line.text)
     return bool(is_chore or not is_entry or _ABOUT_THE_BLOG.fullmatch(line.heading))
 
 
 def _with_fields(lines: list[Line]) -> Iterator[tuple[Line, _Fields]]:
     """A date is understood beside the others of its list or table."""
-    for header, group in groupby(lines, lambda line: line.header):
+    for columns, group in groupby(lines, lambda line: line.columns):
         entries = list(group)
-        rows = [_fields_of_text(line.text) if header is None else _fields_of_row(line) for line in entries]
-        for line, row, day in zip(entries, rows, settle_dates([row.date for row in rows]), strict=True):
-            yield line, row if day == row.date else row._replace(date=day)
+        fields = _fields_of_rows(entries, columns) if columns else _fields_of_items(entries)
+        yield from zip(entries, fields, strict=True)
 
 
-def _fields_of_row(row: Line) -> _Fields:
-    reads = _READS.search(row.text)
-    row = row._replace(text=_READS.sub("", row.text))
-    title, date, tags, count = (cell(row, field) for field in _Fields._fields)
-    if not re.search(r"\d.*\d", date):  # "Published" may be a column of ticks
-        date = next((c for c in markdown.table_cells(row.text) if c != title and looks_like_date(c)), "")
-    return _Fields(title, markdown.plain(date), tags, reads[0] if reads else count)
+def _fields_of_items(items: list[Line]) -> list[_Fields]:
+    written = [_fields_of_text(item.text) for item in items]
+    dates = settle_dates([fields.date for fields in written])
+    return [fields._replace(date=date) for fields, date in zip(written, dates, strict=True)]
+
+
+def _fields_of_rows(rows: list[Line], columns: Columns) -> Iterable[_Fields]:
+    """A table with no column of reads has them in a last cell, as an item does."""
+    dates = columns.dates([[cell.strip("*`") for cell in markdown.table_cells(row.text)] for row in rows])
+    for row, date in zip(rows, dates, strict=True):
+        reads = _READS.search(row.text)
+        rest = row._replace(text=_READS.sub("", row.text))
+        count = reads[1] if reads else row.cell("reads").strip("*`")
+        yield _Fields(rest.subject, markdown.plain(date), rest.cell("tags"), count)
 
 
 def _fields_of_text(text: str) -> _Fields:
@@ -142,7 +146,7 @@ def _fields_of_text(text: str) -> _Fields:
     if (reads := _READS.search(text)) and not text.endswith("\\", 0, reads.start()):
         fields = _fields_of_text(text[: reads.start()].rstrip())
         if fields.date or reads[0][0] != "｜":  # "年终总结｜阅读 2024" is a title
-            return fields._replace(reads=reads[0])
+            return fields._replace(reads=reads[1])
     breaks = [found.start() for found in _FIELD_BREAK.finditer(text) if found[1]]
     for start, end in pairwise([*breaks, len(text)]):
         field = text[start + 1 : end].strip()
@@ -169,30 +173,14 @@ def _posts(line: Line, fields: _Fields, complain: Complain) -> list[Post]:
     date = parse_date(fields.date) if fields.date else None
     if fields.date and not date:
         complain(line.number, say("reason.unclear_date", date=fields.date))
-    is_several = line.header is not None or has_link(fields.title)
+    is_several = line.columns or has_link(fields.title)
     parts = re.split(r"(?i)<br\s*/?>", fields.title) if is_several else [fields.title]
     titles = [title for part in parts for title in markdown.titles_in(part)]
     if any(len(title) > limits.TITLE_CHARS for title in titles):
         complain(line.number, say("reason.too_long", limit=limits.TITLE_CHARS))
-    tags, reads = _tags(fields.tags), _count(fields.reads) if fields.reads else None
+    tags = split_tags(markdown.plain(fields.tags) if has_link(fields.tags) else fields.tags)
+    reads = parse_count(fields.reads) if fields.reads else None
     return [Post(t, date, tags, line.heading, reads=reads) for t in titles if len(t) <= limits.TITLE_CHARS]
-
-
-@lru_cache(maxsize=1024)
-def _tags(written: str) -> tuple[str, ...]:
-    words = markdown.plain(written) if has_link(written) else written
-    tags = re.split(r"[,，、;；|｜]|(?:^|\s)#(?=\w)", re.sub(r"[\\`*\[\]]", " ", words))
-    return tuple(dict.fromkeys(filter(None, (" ".join(tag.split()) for tag in tags))))
-
-
-def _count(written: str) -> int | None:
-    """The number in "1,234", "1.2万" or "10万+". With no unit, "1.234" has a separator and no fraction."""
-    if not (found := re.search(_COUNT, plain_width(written))):
-        return None
-    digits = re.sub(r"[,' ]", "", found[1])
-    if found[2]:
-        return round(float(digits) * (1000 if found[2] in "kK" else 10_000))
-    return int(float(re.sub(r"\.(?=\d{3})", "", digits)))
 
 
 def format_post(post: Post) -> str:
@@ -210,20 +198,45 @@ def format_post(post: Post) -> str:
     return f"- {text}" if post.reads is None else f"- {text} | {say('label.reads_field', count=post.reads)}"
 
 
-def with_reads(raw: str, line: Line, reads: int) -> str:
-    """An entry's last line as it stands in the file, with only its reads changed or added."""
+def updated(raw: str, line: Line, date: str | None, reads: int | None) -> str:
+    """An entry's last line as it stands in the file, with a date that it lacked and its new reads."""
     text = raw.rstrip()
-    field = f"| {say('label.reads_field', count=reads)}"
-    place = markdown.column(line.header or (), "reads")
-    if place is not None:
-        cells = re.split(r"(?<!\\)\|", text)
-        place += text.lstrip().startswith("|")
-        cells += [" "] * (place + 1 - len(cells))
-        changed = "|".join([*cells[:place], f" {reads} ", *cells[place + 1 :]])
-    elif (_fields_of_text(line.text) if line.header is None else _fields_of_row(line)).reads:
-        changed = _READS.sub(lambda old: field + old[0][len(old[0].rstrip()) :], text)
-    elif line.header is not None and text.endswith("|"):
-        changed = f"{text[:-1]}{field} |"
-    else:
-        changed = f"{text} {field}"
-    return changed.rstrip() + raw[len(text) :]
+    line_end = raw[len(text) :]
+    if date:
+        text = _with_date(text, line, date)
+    if reads is not None:
+        text = _with_reads(text, line, reads)
+    return text + line_end
+
+
+def _with_date(text: str, line: Line, date: str) -> str:
+    [(_, fields)] = _with_fields([line])
+    if fields.date:  # only its month, or else one that cannot be read, which stays
+        return _FIELD.sub(lambda field: date if parse_date(field[0]) == date[:7] else field[0], text)
+    if line.columns and line.columns.places["date"] and not line.cell("date"):
+        return _with_field(text, line, date, line.columns.place("date"))
+    if not line.columns and _EMPTY_DATE.search(text):
+        return _EMPTY_DATE.sub(f"| {date}", text, count=1)
+    if fields.reads and _READS.search(text):
+        return _READS.sub(rf"| {date} \g<0>", text)
+    return _with_field(text, line, date)
+
+
+def _with_reads(text: str, line: Line, reads: int) -> str:
+    if line.columns and line.columns.places["reads"]:
+        return _with_field(text, line, str(reads), line.columns.place("reads"))
+    field = say("label.reads_field", count=reads)
+    if _READS.search(text) and (line.columns or _fields_of_text(line.text).reads):
+        return _READS.sub(f"| {field}", text)
+    return _with_field(text, line, field)
+
+
+def _with_field(text: str, line: Line, value: str, place: int | None = None) -> str:
+    """In that column of a row, or else after all the other fields."""
+    if not line.columns:
+        return f"{text} | {value}"
+    cells = list(markdown.table_cells(text))
+    place = max(len(cells), len(line.columns.header)) if place is None else place
+    cells += [""] * (place + 1 - len(cells))
+    cells[place] = value
+    return text.removesuffix(text.lstrip()) + f"| {' | '.join(cells)} |"

@@ -36,9 +36,8 @@ def in_folder(root: Path) -> Files:
         within = Path(folder).relative_to(root)
         goes_on = len(within.parts) < _DEPTH and len(files) <= limits.FOLDER_FILES
         subfolders[:] = filter(_is_wanted, subfolders) if goes_on else []
-        files |= {
-            (within / name).as_posix(): partial(read, within / name) for name in filter(_is_wanted, names)
-        }
+        for name in filter(_is_wanted, names):
+            files[(within / name).as_posix()] = partial(read, within / name)
     return files
 
 
@@ -109,9 +108,7 @@ def _path_of(member: zipfile.ZipInfo) -> PurePosixPath:
 
 def _is_wanted(name: str) -> bool:
     """A browser keeps a saved page's pictures and frames in NAME_files."""
-    return (
-        not name.startswith((".", "~$")) and not name.endswith(("_files", ".files")) and name not in _CLUTTER
-    )
+    return not (name.startswith((".", "~$")) or name.endswith(("_files", ".files")) or name in _CLUTTER)
 
 
 def _check_size(size: int, name: str) -> None:

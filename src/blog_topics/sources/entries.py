@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from blog_topics.errors import Problem
+from blog_topics.lists.columns import tidy_tags
 from blog_topics.lists.markdown import FORMATTED
 from blog_topics.models import Post
 from blog_topics.reporter import Reporter
 from blog_topics.sources import marks
-from blog_topics.sources.fields import tidy_tags
 from blog_topics.text import limits
 from blog_topics.text.dates import means_no_date, parse_date
 from blog_topics.text.decoding import decode, unix_lines
@@ -34,13 +34,21 @@ _PAYWALL = re.compile(
 
 
 @dataclass(frozen=True)
+class PostFile:
+    """What an export keeps of a post outside its table."""
+
+    text: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True)
 class File:
     name: str
     data: bytes
     encoding: str | None = None  # where the blogger named one
     title_column: str | None = None  # likewise
     reporter: Reporter | None = None  # is told if the encoding had to be guessed
-    texts: Mapping[str, str] = field(default_factory=dict)  # in files beside it, by each post's slug or title
+    post_files: Mapping[str, PostFile] = field(default_factory=dict)  # beside it, by slug or title
 
     @property
     def ending(self) -> str:

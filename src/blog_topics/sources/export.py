@@ -70,10 +70,8 @@ def read(file: File) -> Items:
     if platforms.is_wechat_markdown(file):
         return platforms.read_wechat_markdown(file)
     # A browser saves a feed under the last word of its address, with no ending.
-    is_feed = re.match(
-        r"\s*<(?:\?xml|rss|feed)\b", file.data[:1000].replace(b"\0", b"").decode("ascii", "ignore")
-    )
-    return feed.read(file) if is_feed else document.read(file)
+    opening = file.data[:1000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+    return feed.read(file) if opening.startswith(("<?xml", "<rss", "<feed")) else document.read(file)
 
 
 def _kind_not_read(file: File) -> str | None:
@@ -135,10 +133,9 @@ class Export:
         items: list[Item] = []
         problems: dict[str, Problem] = {}
         for name in self.reporter.track(names, say("progress.reading_texts")):
-            data, texts = files[name](), platforms.texts_beside(name, files)
+            data, beside = files[name](), platforms.post_files(name, files)
             try:
-                found = list(read(File(name, data, self.encoding, self.title_column, self.reporter, texts)))
-                items += platforms.with_page_ids(found, name, files)
+                items += list(read(File(name, data, self.encoding, self.title_column, self.reporter, beside)))
             except UsageProblem:
                 raise
             except Problem as problem:

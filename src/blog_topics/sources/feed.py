@@ -3,36 +3,30 @@
 import io
 import re
 import time
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 from xml.sax import SAXParseException
 
 import feedparser
 
 from blog_topics.errors import Problem
+from blog_topics.lists.columns import means
 from blog_topics.sources import marks
 from blog_topics.sources.entries import Entry, File, Items, ReadWarning
-from blog_topics.sources.fields import is_listed
 from blog_topics.sources.html_text import is_html, plain_summary, plain_title
-from blog_topics.text import limits
 from blog_topics.text.dates import means_no_date, parse_date
 from blog_topics.text.decoding import is_utf8
 from blog_topics.text.messages import say
 
 Parsed = Any  # a feed or an entry, as feedparser gives it
 
-_CDATA = rb"<!\[CDATA\[.*?(?:\]\]>|\Z)"
-_TAG = re.compile(_CDATA + rb"|<!--.*?(?:-->|\Z)|<(!ENTITY|/|(?!br|hr|img)\w)[^<>]*", re.DOTALL)
 _FORBIDDEN = bytes({*range(32)} - {*b"\t\n\r"})  # in XML, though pasted text brings them into exports
 
+_ROOT = re.compile(rb"<(?:rss|feed|rdf:RDF)\b")
 _WORDPRESS = re.compile(rb"<rss\s[^<>]*://wordpress\.org/export/")
-_ITEM = re.compile(rb"<item>(?:[^<]++|" + _CDATA + rb"|<(?!/item>))*+(?:</item>)?", re.DOTALL)
-_ONE_ITEM = (
-    b'<rss version="2.0" xmlns:wp="wp" xmlns:content="content" xmlns:excerpt="excerpt" xmlns:dc="dc">%b</rss>'
-)
-_CUSTOM_FIELD = re.compile(
-    r"<wp:meta_key>(?:<!\[CDATA\[)?([^<\]]*)[^<]*</wp:meta_key>\s*<wp:meta_value>(?:<!\[CDATA\[)?([^<\]]*)"
-)
 # Membership plugins say who may read a post in a custom field with such a name.
 _AUDIENCE_FIELD = re.compile(r"(?<![a-z])(?:access|restrict|membership|subscription|patreon.level)(?!ib)")
 
@@ -41,10 +35,12 @@ _BLOGGER_KIND = "http://schemas.google.com/g/2005#kind"
 
 
 def read(file: File) -> Items:
-    xml = _as_utf8(file)
-    _check_limits(xml, file.name)
-    if _WORDPRESS.search(xml, 0, 10_000):
-        yield from _wordpress_posts(xml, file.name)
+    xml = _as_utf8(file).translate(None, _FORBIDDEN)
+    root = _ROOT.search(xml)
+    if b"<!ENTITY" in (xml[: root.start()] if root else xml):
+        raise Problem("xml_entities", file=file.name)
+    if root and _WORDPRESS.match(xml, root.start()):
+        yield from _wordpress_posts(_element_at(root.start(), xml, file.name), file.name)
         return
     feed, broken_at = _parse(xml)
     if not feed.entries and not feed.get("version"):
@@ -53,20 +49,17 @@ def read(file: File) -> Items:
     is_blogger = _BLOGGER in feed.namespaces.values() or _BLOGGER_KIND in schemes
     if broken_at and is_blogger:  # never read in part, as a draft could have lost its mark
         raise Problem("bad_xml", file=file.name, line=broken_at)
+    home = feed.feed.get("link", "")
     for number, entry in enumerate(feed.entries, 1):
         source = f"{file.name} #{number}"
-        yield (
-            _blogger_post(entry, source)
-            if is_blogger
-            else _feed_post(entry, source, feed.feed.get("link", ""))
-        )
+        yield _blogger_post(entry, source) if is_blogger else _feed_post(entry, source, home)
     if broken_at:
         yield ReadWarning(f"{file.name}:{broken_at}", say("reason.broken_xml"))
 
 
 def _parse(xml: bytes) -> tuple[Parsed, int]:
     """As much as can be read, and the line where the XML breaks, or 0."""
-    stream = io.BytesIO(xml.translate(None, _FORBIDDEN))  # feedparser may take bytes for a path or address
+    stream = io.BytesIO(xml)  # feedparser may take bytes for a path or address
     headers = {"content-type": "application/xml; charset=utf-8"}
     feed = feedparser.parse(
         stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
@@ -92,7 +85,7 @@ def _post(entry: Parsed, source: str) -> Entry:
         source,
         plain_title(title) if "html" in entry.get("title_detail", {}).get("type", "") else title,
         date,
-        [tag.term or "" for tag in entry.get("tags", []) if tag.scheme not in (_BLOGGER_KIND, "post_format")],
+        [tag.term or "" for tag in entry.get("tags", []) if tag.scheme != _BLOGGER_KIND],
         text=entry.content[0].value if "content" in entry else entry.get("summary") or "",
         is_html=True,
         url=entry.get("link", ""),
@@ -105,9 +98,8 @@ def _feed_post(entry: Parsed, source: str, home: str) -> Entry:
     post = _post(entry, source)
     path = post.url.removeprefix(home).removesuffix(".html").strip("/")
     # Hugo's feed lists the site's pages too, most of them with no date and no text.
-    is_page = (is_listed(path, "cells", "pages") and "/" not in path) or (
-        " 0001 " in entry.get("published", "") and not post.text
-    )
+    is_blank = " 0001 " in entry.get("published", "") and not post.text
+    is_page = is_blank or (means(path, "pages") and "/" not in path)
     read_more = rf"""href=["']{re.escape(post.url)}(?:#more[^"']*)?["'][^<]*</a>"""
     is_teaser = re.search(rf"(?:{read_more}|…\]?|\[&#8230;\])(?:\s|</\w+>)*$", post.text[-1000:])
     return replace(
@@ -121,41 +113,54 @@ def _feed_post(entry: Parsed, source: str, home: str) -> Entry:
     )
 
 
-def _wordpress_posts(xml: bytes, name: str) -> Items:
-    """One item at a time: for a whole export, feedparser needs eight times its size in memory."""
-    if b"</rss>" not in xml[-10_000:]:
-        raise Problem("bad_xml", file=name, line=xml.count(b"\n") + 1)
-    home = re.search(rb"<link>([^<]*)", xml[:10_000].partition(b"<item>")[0])
-    address = home[1].decode("utf-8", "replace").strip(" /") if home else ""
-    for number, item in enumerate(_ITEM.finditer(xml), 1):
-        feed, broken_at = _parse(_ONE_ITEM % item[0])
-        if broken_at:  # never read in part, as a post could have lost its password
-            raise Problem("bad_xml", file=name, line=xml.count(b"\n", 0, item.start()) + broken_at)
-        entry = feed.entries[0]
-        post = _post(entry, "")
-        yield replace(
-            post,
-            source=f"{name} #{number} {post.title}",
-            title=plain_title(entry.get("title", "")),
-            date=entry.get("wp_post_date") or post.date,
-            tags=[plain_title(tag) for tag in post.tags if not is_listed(tag, "cells", "no_category")],
-            summary=plain_summary(entry.get("excerpt_encoded", "")),
-            text=_as_wordpress_shows(post.text),
-            # In the form of its feed's guid, so that the two agree.
-            id=f"{address}/?p={entry.wp_post_id}" if "wp_post_id" in entry else post.id,
-            is_public=not entry.get("wp_post_password") and not _is_for_members(item[0]),
-            draft=_why_skipped(entry.get("wp_post_type", ""), entry.get("wp_status") == "publish"),
+def _element_at(start: int, xml: bytes, name: str) -> Element:
+    """WordPress's export, whole or not at all, as a post could have lost its password.
+
+    feedparser would keep only one of a post's custom fields, and take eight times the file's size in memory.
+    """
+    builder = TreeBuilder()
+    parser = expat.ParserCreate()  # with no namespaces, as plugins use prefixes that they do not declare
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler = builder.data
+    end = xml.rfind(b"</rss>")  # PHP may print its warnings on either side
+    try:
+        parser.Parse(memoryview(xml)[start : end + len("</rss>") if end > start else None], True)
+    except expat.ExpatError as error:
+        raise Problem("bad_xml", file=name, line=xml.count(b"\n", 0, start) + error.lineno) from None
+    return builder.close()
+
+
+def _wordpress_posts(rss: Element, name: str) -> Items:
+    home = rss.findtext("channel/link", "").strip().rstrip("/")
+    for number, item in enumerate(rss.iterfind("channel/item"), 1):
+        own = _texts_of(item)
+        title, key = plain_title(own["title"]), own["wp:post_id"]
+        tags = (tag.text or "" for tag in item.iter("category") if tag.get("domain") != "post_format")
+        yield Entry(
+            f"{name} #{number} {title}",
+            title,
+            own["wp:post_date"] or own["pubDate"],
+            [plain_title(tag) for tag in tags if not means(tag, "no_category")],
+            plain_summary(own["excerpt:encoded"]),
+            text=_as_wordpress_shows(own["content:encoded"]),
+            is_html=True,
+            url=own["link"],
+            id=f"{home}/?p={key}" if key else own["guid"],  # as its feed has it, so that the two agree
+            is_public=not own["wp:post_password"] and not any(map(_restricts, item.iter("wp:postmeta"))),
+            draft=_why_skipped(own["wp:post_type"], own["wp:status"] == "publish"),
         )
 
 
-def _is_for_members(item: bytes) -> bool:
-    """Read from the XML, as feedparser keeps only the last of a post's custom fields."""
-    fields = _CUSTOM_FIELD.findall(item.partition(b"<wp:comment>")[0].decode("utf-8"))
-    return any(
-        marks.in_field("access" if _AUDIENCE_FIELD.search(key) else key, value)
-        for key, value in fields
-        if value != "a:0:{}" and not marks.is_no(value)  # the first is PHP's empty list
-    )
+def _texts_of(element: Element) -> defaultdict[str, str]:
+    return defaultdict(str, {child.tag: (child.text or "").strip() for child in element})
+
+
+def _restricts(custom_field: Element) -> bool:
+    texts = _texts_of(custom_field)
+    key, value = texts["wp:meta_key"], texts["wp:meta_value"]
+    is_off = marks.is_no(value) or value == "a:0:{}"  # PHP's empty list
+    return not is_off and marks.in_field("access" if _AUDIENCE_FIELD.search(key) else key, value) is not None
 
 
 def _as_wordpress_shows(html: str) -> str:
@@ -195,16 +200,3 @@ def _as_utf8(file: File) -> bytes:
         if not result.get("bozo"):  # the declaration is right
             return xml
     return file.text.encode("utf-8")
-
-
-def _check_limits(xml: bytes, name: str) -> None:
-    depth = 0
-    for tag in _TAG.finditer(xml):
-        if tag[1] == b"!ENTITY":
-            raise Problem("xml_entities", file=name)
-        if tag[1] == b"/":
-            depth = 0 if tag[0] in (b"</item", b"</entry") else depth - 1  # a post may leave its HTML open
-        elif tag[1] and not tag[0].endswith(b"/"):
-            depth += 1
-        if depth > limits.NESTING:
-            raise Problem("too_deep", file=name, limit=limits.NESTING)

@@ -1,16 +1,15 @@
 """Exports with a file for each post: Medium's, WeChat's Markdown, and the texts beside a platform's table."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from blog_topics.errors import Problem
 from blog_topics.lists import markdown
 from blog_topics.sources import html_text
 from blog_topics.sources.archive import Files
-from blog_topics.sources.entries import Entry, File, Item, Items, Skipped
+from blog_topics.sources.entries import Entry, File, Items, PostFile, Skipped
 from blog_topics.text.dates import parse_date
 from blog_topics.text.messages import say
 from blog_topics.text.plain import one_line
@@ -18,6 +17,7 @@ from blog_topics.text.plain import one_line
 # Substack's and Buttondown's, each with a column that a blogger's own table would not have.
 TABLES = {"posts.csv": b"is_published", "emails.csv": b"subject", "emails.json": b"subject"}
 _NOTION_NAME = re.compile(r"(.*?) ?[0-9a-f]{32}(?:_all)?\.(?:md|csv)")
+_NOTION_PROPERTIES = re.compile(r"\A\s*[^:\n]{1,100}: .*(?:\n\S.*)*")  # between a page's title and its text
 _BLOGGER_FEED = re.compile(r"(?:.*/)?Blogs/[^/]+/feed\.atom|feed\.atom")
 _WECHAT_SOURCE = r"(?m)^> 原文地址: \[[^\]\n]*\]\((https?://mp\.weixin\.qq\.com/\S*)\)"
 _POST_ENDINGS = ".md .markdown .mdx .mdoc .qmd .rmd .org .rst .adoc .asciidoc .dj .textile .ipynb"
@@ -103,33 +103,20 @@ def posts_in(files: Files) -> list[str]:
     return [name for name in posts if PurePosixPath(name).stem.lower() != "readme"]
 
 
-def texts_beside(table: str, files: Files) -> dict[str, str]:
+def post_files(table: str, files: Files) -> dict[str, PostFile]:
     """The texts of a table's posts, by the slug that their rows give, or for Notion by their titles."""
     if PurePosixPath(table).name in TABLES:
-        return _texts_in(re.escape(table.rpartition(".")[0]), files)
-    return {title: text for title, (_, text) in _notion_pages(table, files).items()}
-
-
-def with_page_ids(items: list[Item], table: str, files: Files) -> list[Item]:
-    """Notion has a post's id only in the name of its page."""
-    ids = {title: f"notion:{stem[-32:]}" for title, (stem, _) in _notion_pages(table, files).items()}
-    return [
-        replace(item, id=ids.get(item.title, item.id)) if isinstance(item, Entry) else item for item in items
-    ]
-
-
-def _notion_pages(table: str, files: Files) -> dict[str, tuple[str, str]]:
-    """Each page's name and text, by its title. A page has its title, then its properties, then its text."""
+        texts = _texts_in(re.escape(table.rpartition(".")[0]), files)
+        return {slug: PostFile(text) for slug, text in texts.items()}
     if not (database := _NOTION_NAME.fullmatch(table)):
         return {}
-    texts = _texts_in(rf"{re.escape(database[1])}(?: [0-9a-f-]+)?", files)
-    pages = {stem: text.partition("\n") for stem, text in texts.items()}
-    uses = Counter(heading for heading, _, _ in pages.values())
-    return {
-        one_line(heading.removeprefix("# ")): (stem, re.sub(r"\A\s*[^:\n]{1,100}: .*(?:\n\S.*)*", "", text))
-        for stem, (heading, _, text) in pages.items()
-        if uses[heading] == 1  # of two, either may be the draft
-    }
+    pages = defaultdict(list)
+    for stem, page in _texts_in(rf"{re.escape(database[1])}(?: [0-9a-f-]+)?", files).items():
+        heading, _, rest = page.partition("\n")
+        post = PostFile(_NOTION_PROPERTIES.sub("", rest), id=f"notion:{stem[-32:]}")
+        pages[one_line(heading.removeprefix("# "))].append(post)
+    # Of two pages with one title, either may be the draft.
+    return {title: posts[0] for title, posts in pages.items() if len(posts) == 1}
 
 
 def _texts_in(folder_pattern: str, files: Files) -> dict[str, str]:

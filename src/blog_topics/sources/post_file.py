@@ -5,9 +5,9 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
+from blog_topics.lists.columns import names_of, parse_count, plain_name, split_tags, tidy_tags
 from blog_topics.models import Promise
 from blog_topics.sources import marks
-from blog_topics.sources.fields import names_of, parse_count, plain_name, split_tags, tidy_tags
 from blog_topics.sources.front_matter import DATE_FIELDS, Fields
 from blog_topics.sources.marks import Mark
 from blog_topics.sources.post_formats import READERS, split_pelican

@@ -1,11 +1,10 @@
-"""Posts in a table: CSV, TSV, Excel workbooks and JSON. columns.toml has the names of their columns."""
+"""Find the header and the rows in CSV, TSV, an Excel workbook or JSON. rows.py makes posts of them."""
 
 import csv
 import io
 import json
 import re
 from collections import defaultdict
-from contextlib import suppress
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -13,16 +12,15 @@ from typing import Any
 from python_calamine import CalamineError, PasswordError, SheetVisibleEnum, load_workbook
 
 from blog_topics.errors import Problem
-from blog_topics.sources import html_text, marks
+from blog_topics.lists.columns import Columns, means
+from blog_topics.sources import marks
 from blog_topics.sources.archive import check_unpacked_size
-from blog_topics.sources.entries import Entry, File, Items, Skipped, UnclearColumns
-from blog_topics.sources.fields import Columns, is_listed, split_tags
+from blog_topics.sources.entries import File, Items, Skipped, UnclearColumns
+from blog_topics.sources.rows import Rows, check_row_count, read_rows
 from blog_topics.text import limits
 from blog_topics.text.dates import looks_like_date
 from blog_topics.text.messages import say
-from blog_topics.text.plain import one_line
 
-Rows = list[tuple[int, list[str]]]  # each with its number, for messages
 Record = dict[str, Any]
 
 _HEADER_WITHIN = 20  # rows; a report's own title often stands above the header
@@ -33,15 +31,15 @@ _HOLDERS = ("posts", "items", "articles", "emails", "app_msg_list", "results", "
 
 def read_csv(file: File) -> Items:
     csv.field_size_limit(limits.FILE_BYTES)  # exports carry whole posts
-    text = re.sub(r'(?i)\A"?sep=."?\n', "\n", file.plain_text())
-    delimiter = _delimiter(text[:100_000], file)
+    text = re.sub(r'(?i)\A"?sep=."?\n', "\n", file.plain_text())  # a hint that is meant for Excel
+    delimiter = max((_ONE_COLUMN, *",\t;|，"), key=lambda one: _fit(one, text[:100_000], file))
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, line = [], 1
     try:
         for cells in reader:
             if "".join(cells).strip("` \t\n\xa0\u3000"):  # a chat model puts its table in a code fence
                 rows.append((line, cells[: limits.TABLE_COLUMNS]))
-                _check_rows(len(rows) - _HEADER_WITHIN, file)
+                check_row_count(len(rows) - _HEADER_WITHIN, file)
             line = reader.line_num + 1
     except csv.Error:
         if delimiter not in ("\t", _ONE_COLUMN):
@@ -51,17 +49,16 @@ def read_csv(file: File) -> Items:
     return _read_sheet(rows, file, file.name)
 
 
-def _delimiter(text: str, file: File) -> str:
-    """The one that gives the widest header or, without a header, splits every row."""
+def _fit(delimiter: str, text: str, file: File) -> tuple[bool, int]:
+    """The best delimiter gives the widest header or, without a header, splits every row.
 
-    def fit(delimiter: str) -> tuple[bool, int]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        rows = list(enumerate(islice(filter(None, reader), _HEADER_WITHIN)))
-        if (position := _find_header(rows, file)) is not None:
-            return True, len(rows[position][1])
-        return False, min((len(cells) for _, cells in rows[3:] or rows), default=0)
-
-    return max((_ONE_COLUMN, *",\t;|，"), key=fit)
+    `csv.Sniffer` is misled by a title above the header, and by a single column.
+    """
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = list(enumerate(islice(filter(None, reader), _HEADER_WITHIN)))
+    if header := _header(rows, file):
+        return True, len(header)
+    return False, min((len(cells) for _, cells in rows[3:] or rows), default=0)
 
 
 def read_workbook(file: File) -> Items:
@@ -85,14 +82,13 @@ def _sheets(file: File) -> dict[str, Rows]:
     sheets: dict[str, Rows] = {}
     try:
         book = load_workbook(io.BytesIO(file.data))
-        for name in (
-            sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
-        ):
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        for name in visible:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             for number, row in enumerate(sheet.iter_rows() if sheet.height else [], 1):
                 if any(row) and "".join(cells := list(map(_text, row[: limits.TABLE_COLUMNS]))).strip():
                     sheets.setdefault(name, []).append((number, cells))
-                    _check_rows(len(sheets[name]) - _HEADER_WITHIN, file)
+                    check_row_count(len(sheets[name]) - _HEADER_WITHIN, file)
     except PasswordError:
         raise Problem("locked_workbook", file=file.name) from None
     except CalamineError:
@@ -102,102 +98,69 @@ def _sheets(file: File) -> dict[str, Rows]:
 
 def _likeness(name: str, rows: Rows, file: File) -> int:
     """2 with a title column and a date or the like, 1 with only the first, and less than 0 for drafts."""
-    if marks.kind_of(name) or is_listed(name, "cells", "unpublished"):
+    if marks.kind_of(name) or means(name, "unwritten", "not_yet"):
         return -1
-    position = _find_header(rows, file)
-    return 0 if position is None else min(Columns(rows[position][1], file.title_column).fields_named, 2)
+    places = Columns(_header(rows, file), file.title_column).places
+    return min(sum(map(bool, places.values())), 2)
 
 
-def _find_header(rows: Rows, file: File) -> int | None:
-    """Of the first rows that name a title column, the one with the most names."""
-    widths = {
-        position: sum(map(bool, row))
-        for position, (_, row) in enumerate(rows[:_HEADER_WITHIN])
-        if Columns(row, file.title_column).names_a_title and not any(map(looks_like_date, filter(None, row)))
-    }
-    return max(widths, key=widths.__getitem__, default=None)
+def _header(rows: Rows, file: File) -> list[str]:
+    """Of the first rows that name a title column, the one with the most names. Empty if there is none."""
+    candidates = (
+        cells
+        for _, cells in rows[:_HEADER_WITHIN]
+        if Columns(cells, file.title_column).places["title"] and not any(map(looks_like_date, cells))
+    )
+    return max(candidates, key=lambda cells: len(_filled(cells)), default=[])
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def _read_sheet(rows: Rows, file: File, source: str) -> Items:
-    if (position := _find_header(rows, file)) is not None:
-        return _read_rows(*_own_table(rows[position:], file), file, f"{source}:")
-    names = max(
-        ([c.strip() for c in cells if c.strip()] for _, cells in rows[:_HEADER_WITHIN]), key=len, default=[]
-    )
-    if rows and (file.title_column is not None or (len(names) > 1 and not any(map(looks_like_date, names)))):
-        raise UnclearColumns(file.name, names)
-    return _read_rows([], rows, file, f"{source}:")
+    if header := _header(rows, file):
+        below = rows[[cells for _, cells in rows].index(header) :]
+        start = _first_column(header, file)
+        body = [(number, cells[start:]) for number, cells in below if cells != header and any(cells[start:])]
+        return read_rows(header[start:], body, file, f"{source}:")
+    widest = max((_filled(cells) for _, cells in rows[:_HEADER_WITHIN]), key=len, default=[])
+    may_be_header = len(widest) > 1 and not any(map(looks_like_date, widest))
+    if rows and (may_be_header or file.title_column is not None):
+        raise UnclearColumns(file.name, widest)
+    return read_rows([], rows, file, f"{source}:")
 
 
-def _own_table(rows: Rows, file: File) -> tuple[list[str], Rows]:
-    """The header and the rows. WeChat's report has the account's daily reads in tables to their left."""
-    header = rows[0][1]
-    before = header[: Columns(header, file.title_column).title_position]
-    start = max((position for position, name in enumerate(before) if not name), default=0)
-    if not any(name and name in header[start:] for name in header[:start]):
-        start = 0
-    body = [(number, cells[start:]) for number, cells in rows if cells != header and any(cells[start:])]
-    return header[start:], body
-
-
-def _read_rows(header: list[str], rows: Rows, file: File, source: str, *, has_markup: bool = True) -> Items:
-    """With `has_markup`, a title may hold entities and tags, as most platforms leave them in."""
-    _check_rows(len(rows), file)
-    columns = Columns(header, file.title_column)
-    table = columns.read([cells for _, cells in rows])
-    verdicts = [columns.is_public(cells) for _, cells in rows]
-    are_marked = any(verdicts) or any(columns.status(cells) for _, cells in rows)
-    are_dated = any(row.date for row in table)
-    # A report may have a row for each source of readers, and then the largest is the total.
-    reads = {(row.title, row.date): row.reads for row in sorted(table, key=lambda row: row.reads or 0)}
-    for (number, cells), row, is_public in zip(rows, table, verdicts, strict=True):
-        if header and any(map(str.strip, cells[len(header) :])):
-            yield Skipped(f"{source}{number}", say("reason.extra_cells"))
-            continue
-        if not row.date and cells is rows[-1][1] and is_listed(row.title, "cells", "totals"):
-            yield Skipped(f"{source}{number}", say("reason.prose"))
-            continue
-        words = (row.title, _without_json(row.tags), row.summary)
-        title, tags, summary = map(html_text.plain_title, words) if has_markup else words
-        html, text, slug, url, key = (
-            columns.first(name, cells) for name in ("html", "text", "slug", "url", "id")
-        )
-        # Beside rows that have them, one with no status, or else with no date, may well be a draft.
-        may_be_draft = are_marked or (are_dated and not row.date)
-        yield Entry(
-            f"{source}{number}",
-            title,
-            row.date,
-            split_tags(tags),
-            html_text.plain_summary(row.summary) if has_markup and "</" in row.summary else summary,
-            text=html or text or file.texts.get(slug) or file.texts.get(one_line(row.title), ""),
-            is_html=bool(html),
-            url=url,
-            id=re.sub(r"^(\d+)\..*", r"\1", key),  # Substack adds the slug, which may change
-            reads=reads[row.title, row.date],
-            is_public=False if is_public is None and may_be_draft else is_public,
-            draft=row.withheld,
-        )
-
-
-def _check_rows(count: int, file: File) -> None:
-    if count > limits.TABLE_ROWS:
-        raise Problem("too_many_rows", file=file.name, limit=limits.TABLE_ROWS)
-
-
-def _without_json(tags: str) -> str:
-    """Bear writes a JSON list, with Chinese spelt out in escapes."""
-    with suppress(ValueError, TypeError, RecursionError):
-        tags = ",".join(json.loads(tags)) if tags.startswith("[") else tags
-    return tags.replace('"', "")
+def _first_column(header: list[str], file: File) -> int:
+    """WeChat's report has the account's daily reads to the left of the posts, under the same names."""
+    before_title = header[: Columns(header, file.title_column).place("title")]
+    gap = max((place for place, name in enumerate(before_title) if not name), default=0)
+    return gap if any(name and name in header[gap:] for name in header[:gap]) else 0
 
 
 def read_json(file: File) -> Items:
     """Ghost's or Halo's export, a JSON Feed, or any list of records, such as WeChat's."""
-    document = _load_json(file)
+    try:
+        if file.ending != ".jsonl":
+            return _read_document(_load(file.text, file), file)
+        lines = enumerate(file.text.split("\n"))
+        return _read_document([_load(line, file, above) for above, line in lines if line.strip()], file)
+    except RecursionError:
+        raise Problem("too_deep", file=file.name, limit=limits.NESTING) from None
+
+
+def _load(text: str, file: File, lines_above: int = 0) -> Any:
+    """Numbers stay as they are written."""
+    try:
+        return json.loads(text, parse_int=str, parse_float=str, strict=False)
+    except json.JSONDecodeError as error:
+        raise Problem("bad_json", file=file.name, line=lines_above + error.lineno) from None
+
+
+def _read_document(document: Any, file: File) -> Items:
     if (records := _records(document)) is None:
         raise Problem("unknown_format", file=file.name)
-    _check_rows(len(records), file)
+    check_row_count(len(records), file)
     top = document if isinstance(document, dict) else {}
     is_feed = "jsonfeed.org" in _text(top.get("version"))
     is_ghost = "db" in top or {"meta", "data"} <= top.keys()
@@ -210,34 +173,14 @@ def read_json(file: File) -> Items:
             record["paid"] = record.get("is_pay_subscribe")
             record |= {"published_at": record.get("update_time") or record.get("create_time"), "public": True}
     header = list(dict.fromkeys(key for record in records for key in record))[: limits.TABLE_COLUMNS]
-    if records and not Columns(header, file.title_column).names_a_title:
+    if records and not Columns(header, file.title_column).places["title"]:
         raise UnclearColumns(file.name, header)
     rows = [(n, [_text(record.get(key)) for key in header]) for n, record in enumerate(records, 1)]
-    return _read_rows(header, rows, file, f"{file.name} #", has_markup=not (is_feed or is_ghost))
-
-
-def _load_json(file: File) -> Any:
-    """One value, or one a line as in JSON Lines. Numbers stay as they are written."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
-    values, position, not_space = [], 0, re.compile(r"\S")
-    try:
-        while start := not_space.search(file.text, position):
-            value, position = decoder.raw_decode(file.text, start.start())
-            values.append(value)
-    except json.JSONDecodeError as error:
-        raise Problem("bad_json", file=file.name, line=error.lineno) from None
-    except RecursionError:
-        raise Problem("too_deep", file=file.name, limit=limits.NESTING) from None
-    level: list[Any] = [values]
-    for _ in range(limits.NESTING + 1):
-        insides = (outer.values() if isinstance(outer, dict) else outer for outer in level)
-        level = [inner for inside in insides for inner in inside if isinstance(inner, list | dict)]
-    if level:
-        raise Problem("too_deep", file=file.name, limit=limits.NESTING)
-    return values[0] if len(values) == 1 else values
+    return read_rows(header, rows, file, f"{file.name} #", has_markup=not (is_feed or is_ghost))
 
 
 def _records(value: Any) -> list[Record] | None:
+    """The list of posts, however it is wrapped."""
     if isinstance(value, list):
         if len(value) == 1 and isinstance(value[0], dict) and "data" in value[0] and "title" not in value[0]:
             return _records(value[0])  # Ghost's "db"
