@@ -22,7 +22,6 @@ MODULE_OF = {
     "markdown-it-py": "markdown_it",
     "opencc-python-reimplemented": "opencc",
     "python-dateutil": "dateutil",
-    "python-frontmatter": "frontmatter",
     "python-dotenv": "dotenv",
     "PyYAML": "yaml",
 }
