@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from blog_topics.errors import Problem
 from blog_topics.models import Link
 from blog_topics.posts import folder as reading
 from blog_topics.posts.folder import Folder
@@ -69,17 +70,16 @@ def test_a_folder_that_has_gone_is_no_empty_blog(blog, leaves_an_empty_folder):
 
 
 @pytest.mark.parametrize(
-    "damage", ["deleted", "bad facts", "garbage", "cut short", "a table dropped", "a folder in its place"]
+    "damage", ["deleted", "garbage", "cut short", "a table dropped", "a folder in its place"]
 )
 def test_a_damaged_index_is_rebuilt_for_every_folder(blog, damage):
     blog.write(f"{POSTS}/own.md", post("Own", "Clay pots."))
     site = Link(str(read_site(blog, GARDEN).root))
     open_folder(blog, POSTS)
     file = index_file(blog)
-    edits = {"a table dropped": "DROP TABLE passages_data", "bad facts": "UPDATE files SET facts = '[1]'"}
-    if damage in edits:
+    if damage == "a table dropped":
         with closing(sqlite3.connect(file, isolation_level=None)) as database:
-            database.execute(edits[damage])
+            database.execute("DROP TABLE passages_data")
     else:
         data = file.read_bytes()
         file.unlink()
@@ -91,6 +91,14 @@ def test_a_damaged_index_is_rebuilt_for_every_folder(blog, damage):
     folders = [Folder(blog.workspace, place, index) for place in (Link(POSTS), site)]
     assert sorted(found(index, "clay")) == ["notes.md", "own.md"]
     assert all(entry.text for folder in folders for entry in folder.posts)
+
+
+def test_an_index_that_breaks_in_use_is_named_and_the_next_try_works(blog):
+    folder = read_site(blog, GARDEN)
+    index_file(blog).write_bytes(b"x" * 9999)
+    with pytest.raises(Problem) as raised:
+        _ = folder.posts[0].text
+    assert (raised.value.code, CLAY in read_site(blog, {}).posts[0].text) == ("index_failed", True)
 
 
 READ = """

@@ -114,7 +114,7 @@ def test_names_of_folders_and_files_are_marks(blog):
     names = ["draft-landlord.md", "x.draft.md", "landlord-private.md", "草稿-房东.md", "wip-x/index.md"]
     files = dict.fromkeys([*(f"{folder}/a.md" for folder in folders), *names], post("Landlord", SECRET))
     folder = read_site(blog, OPEN | files)
-    assert marked(folder).keys() == files.keys()
+    assert (marked(folder).keys(), titles(folder.posts)) == (files.keys(), ["Glazing a mug"])
     assert "my-drafts" in marked(folder)["my-drafts/a.md"]
     assert_only_open_text(folder)
 
@@ -266,6 +266,8 @@ def test_defaults_for_other_things_hold_nothing_back(blog, file, settings):
         ("posts/posts.11tydata.js", "export default {draft: true}"),
         ("hugo.toml", "[[cascade]]\ndraft = true\n[cascade.target]\nenvironment = 'production'"),
         ("pelicanconf.py", "DEFAULT_METADATA = dict(status='draft')"),
+        ("pelicanconf.py", "DEFAULT_METADATA['status'] = 'draft'"),
+        ("hugo.toml", r"ignoreFiles = ['\p{Han}']"),
         ("posts/_metadata.yml", "draft: [true"),
     ],
 )
@@ -279,12 +281,23 @@ def test_a_default_of_unknown_scope_needs_approval_by_name(blog, file, settings)
     [
         ("_config.yml", "exclude: [_posts/mine/]", "_posts"),
         ("_config.yml", "skip_render: _posts/mine/**", "source/_posts"),
+        ("hugo.toml", "ignoreFiles = ['content/mine/.*']", "content"),
+        ("hugo.yaml", "ignoreFiles: [/mine$]", "content"),
+        (".eleventyignore", "README.md\r\n./posts/mine/  # not yet\r\n", "posts"),
+        (".eleventyignore", "**/a.md", "posts"),
         ("mkdocs.yml", "draft_docs: |\n  mine/  # not yet\nx: !!python/name:os.getcwd", "docs"),
     ],
 )
 def test_what_a_site_leaves_out_is_a_draft(blog, file, settings, posts):
     files = {file: settings, f"{posts}/mine/a.md": post("UNSENT"), f"{posts}/b.md": OPEN["open.md"]}
     assert_only_open_text(read_site(blog, files, posts))
+
+
+def test_the_sources_that_blogdown_hides_from_hugo_are_posts(blog):
+    files = {"config.yaml": r"ignoreFiles: [\.Rmd$, _files$]", "content/a.Rmd": OPEN["open.md"]}
+    assert_only_open_text(
+        read_site(blog, {f"my_files/{name}": text for name, text in files.items()}, "my_files/content")
+    )
 
 
 @pytest.mark.parametrize("name", ["_wip", ".mine", "ignored"])

@@ -2,16 +2,14 @@
 
 from collections import Counter
 from datetime import date
-from pathlib import Path
-from typing import Any
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.models import Link, Post
 from blog_topics.posts.index import Index, Record
-from blog_topics.sources.defaults import Default, read_defaults
+from blog_topics.sources.defaults import read_defaults
 from blog_topics.sources.entries import Skipped
 from blog_topics.sources.folder import walk
-from blog_topics.sources.layout import Layout
+from blog_topics.sources.layout import Layout, Site
 from blog_topics.sources.post_file import Facts, read_post_file
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode, is_utf8
@@ -32,12 +30,21 @@ class Folder:
         self._workspace, self.link, self._index = workspace, link, index
         self.root = workspace.root / link.path
         self._has_named_a_guess = False
-        index.refills[link.path] = self._refresh
-        self._refresh()
-        self.posts = [self._post(name) for name, verdict in self._verdicts.items() if verdict.role == "post"]
-        self.drafts = [
-            self._post(name) for name, verdict in self._verdicts.items() if verdict.role == "draft"
-        ]
+        # The workspace may be the blog's repository, or lie inside it.
+        own = [workspace.root / name for name in ("", OUTPUTS, "data", "notes")]
+        is_imported = link.path == POSTS
+        self._listing = walk(self.root, link.ignore, own, is_imported=is_imported)
+        self.unreadable = {} if is_imported and not self.root.exists() else self._listing.unreadable
+        # An unplugged drive may leave an empty folder behind, and that is no empty blog either.
+        self.is_gone = not (self._listing.stamps or self._listing.left_out or is_imported)
+
+        site, saved = self._site(), index.files(link.path, Facts.from_json)
+        known = {id.removeprefix(self._id("")): row for id, row in saved.items()}
+        if self.is_gone:
+            self._classify({name: facts for name, (_, facts) in known.items()}, site)
+        else:
+            self._refresh(known, site)
+        self.posts, self.drafts = self._with_role("post"), self._with_role("draft")
 
     def skipped(self) -> list[Skipped]:
         """The files that are neither posts nor drafts, and those that could not be read."""
@@ -52,6 +59,9 @@ class Folder:
         """How many files of each ending were not read, the commonest first."""
         kinds = self._listing.other_kinds.most_common()
         return {one_line(ending): count for ending, count in kinds if ending not in ("", *_ASSETS.split())}
+
+    def _with_role(self, role: str) -> list[Post]:
+        return [self._post(name) for name, verdict in self._verdicts.items() if verdict.role == role]
 
     def _post(self, name: str) -> Post:
         facts, (role, mark, needs_name) = self._facts[name], self._verdicts[name]
@@ -78,44 +88,35 @@ class Folder:
     def _prose(self, name: str) -> str:
         return self._index.prose(self._id(name))
 
-    def _refresh(self) -> None:
-        """Bring the index up to date, and work out what each file is."""
-        workspace = self._workspace.root  # which may be the blog's repository, or lie inside it
-        own = [workspace, *(workspace / name for name in (OUTPUTS, "data", "notes"))]
-        is_imported = self.link.path == POSTS
-        listing = self._listing = walk(self.root, self.link.ignore, own, is_imported=is_imported)
-        self.unreadable = {} if is_imported and not self.root.exists() else listing.unreadable
-        # An unplugged drive may leave an empty folder behind, and that is no empty blog either.
-        self.is_gone = not (listing.stamps or listing.left_out or is_imported)
-        saved = self._index.files(self.link.path, Facts.from_json)
-        known = {id.removeprefix(self._id("")): row for id, row in saved.items()}
-        if self.is_gone:
-            self._sort({name: facts for name, (_, facts) in known.items()})
-            return
+    def _site(self) -> Site:
+        """It is kept in the index, so that what it hides stays hidden while the folder is gone."""
+        listing, saved = self._listing, self._index.recall(self._id(""))
+        earlier = Site.from_json(saved) if saved else None
+        if self.is_gone and earlier:
+            return earlier
+        defaults = read_defaults(listing.settings)
+        site = Site(real_path(self.root).as_posix(), listing.top_level, listing.dialect, defaults)
+        if site != earlier:
+            self._index.note(self._id(""), site, folder=self.link.path)
+        return site
 
-        texts = {name for name in listing.stamps if name.lower().endswith(".txt") and not is_imported}
-        self._sort(self._read_changed(listing.stamps.keys() - texts, known))
+    def _refresh(self, known: dict[str, tuple[str, Facts]], site: Site) -> None:
+        """Bring the index up to date. Files of plain text are read only where there are no other posts."""
+        names = self._listing.stamps.keys()
+        texts = {name for name in names if name.lower().endswith(".txt") and site.dialect != "imported"}
+        self._classify(self._read_changed(names - texts, known), site)
         if texts and all(role in ("page", "template", "empty") for role, _, _ in self._verdicts.values()):
-            self._sort(self._facts | self._read_changed(texts, known))
+            self._classify(self._facts | self._read_changed(texts, known), site)
         else:
-            listing.other_kinds += Counter({".txt": len(texts)})
+            self._listing.other_kinds += Counter({".txt": len(texts)})
         self._index.remove([self._id(name) for name in known.keys() - self._facts.keys()])
         for name, (_, mark, _) in self._verdicts.items():
             if mark and mark.place == "unreadable":
                 self.unreadable[name] = mark.sentence()
 
-    def _sort(self, files: dict[str, Facts]) -> None:
-        """The site's settings are kept like its posts: until they change, and while the folder is gone."""
-        now: list[Any] = [real_path(self.root).as_posix(), self._listing.top_level, self._listing.dialect]
-        site, stamps, saved = self._index.recall(self._id("")) or (now, None, [])
-        if not self.is_gone and (site, stamps) != (now, self._listing.settings):
-            site, stamps = now, self._listing.settings
-            saved = [default for path in sorted(stamps) for default in read_defaults(Path(path))]
-            self._index.note(self._id(""), [site, stamps, saved], folder=self.link.path)
-        defaults = [Default.from_json(default) for default in saved]
+    def _classify(self, files: dict[str, Facts], site: Site) -> None:
         self._facts = dict(sorted(files.items()))
-        root, top_level, dialect = site
-        self._verdicts = Layout(self._facts, root, top_level, dialect, defaults).verdicts(date.today())
+        self._verdicts = Layout(self._facts, site).verdicts(date.today())
 
     def _read_changed(self, names: set[str], known: dict[str, tuple[str, Facts]]) -> dict[str, Facts]:
         way = f"{self._listing.dialect} {self.link.encoding}"

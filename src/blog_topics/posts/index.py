@@ -1,20 +1,21 @@
 """What was read from the folders of posts, in SQLite, so that a file is parsed again only when it changes.
 
-It is a cache: whatever is wrong with it, it is thrown away and made again.
+It is a cache: whatever is wrong with it, it is thrown away, and made again when the folders are next read.
 """
 
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
+from blog_topics.errors import Problem
 from blog_topics.text.sentences import spans
 from blog_topics.text.words import fold, split_words
 from blog_topics.workspace import CACHE, Workspace
 
 # Raise the number when parsing or splitting into words changes, so that old indexes are made again.
-_FILE = "index-5.sqlite"
+_FILE = "index-6.sqlite"
 
 _PASSAGE_SIZE = 220
 _PASSAGES_IN_A_FILE = 10_000  # a passage's rowid is its file's number times this, plus its own
@@ -54,50 +55,36 @@ class Index:
         """With no workspace, or one that cannot be written, it lives in memory."""
         self._file = workspace.path(f"{CACHE}/{_FILE}") if workspace else None
         self._memory: sqlite3.Connection | None = None
-        self._is_ready = self._is_rebuilt = False
-        self.refills: dict[str, Callable[[], object]] = {}  # each reads its folder into a new index
+        # A damaged file is deleted by the first attempt, so the second makes a new one.
+        if not (self._file and (self._prepare() or self._prepare())):
+            self._file, self._memory = None, sqlite3.connect(":memory:", check_same_thread=False)
+            self._memory.executescript(_TABLES)
 
     def files(self, folder: str, parse: Callable[[Any], Result]) -> dict[str, tuple[str, Result]]:
         """The stamp and the facts of each id in this folder."""
-
-        def read(database: sqlite3.Connection) -> dict[str, tuple[str, Result]]:
-            rows = database.execute("SELECT id, stamp, facts FROM files WHERE folder = ?", [folder])
-            return {id: (stamp, parse(json.loads(facts))) for id, stamp, facts in rows}
-
-        return self._use(read)
+        rows = self._rows("SELECT id, stamp, facts FROM files WHERE folder = ?", folder)
+        return {id: (stamp, parse(json.loads(facts))) for id, stamp, facts in rows}
 
     def update(self, folder: str, records: list[Record]) -> None:
         # Words are split before the write begins, so that another process never waits long.
         passages = [_passages(record) for record in records]
-
-        def write(database: sqlite3.Connection) -> None:
-            database.execute("BEGIN IMMEDIATE")
+        with self._transaction() as database:
             _delete(database, (record.id for record in records))
             for record, rows in zip(records, passages, strict=True):
                 _insert(database, folder, record, rows)
-            database.commit()
-
-        self._use(write)
 
     def remove(self, ids: Collection[str]) -> None:
         """Leaves no trace of them in the file."""
-
-        def write(database: sqlite3.Connection) -> None:
-            database.execute("BEGIN IMMEDIATE")
-            _delete(database, ids)
-            database.execute("INSERT INTO passages (passages) VALUES ('optimize')")  # drops their words
-            database.commit()
-
         if ids:
-            self._use(write)
+            with self._transaction() as database:
+                _delete(database, ids)
+                database.execute("INSERT INTO passages (passages) VALUES ('optimize')")  # drops their words
 
     def keep_only(self, folder_paths: Iterable[str]) -> None:
         """Forget every other folder, and the indexes of earlier releases."""
-        kept = set(folder_paths)
-        self.refills = {folder: refill for folder, refill in self.refills.items() if folder in kept}
-        others = "folder NOT IN (SELECT value FROM json_each(?))", json.dumps(list(kept))
-        self.remove([id for (id,) in self._rows(f"SELECT id FROM files WHERE {others[0]}", others[1])])
-        self._rows(f"DELETE FROM notes WHERE folder NOTNULL AND {others[0]}", others[1])
+        is_other, kept = "folder NOT IN (SELECT value FROM json_each(?))", json.dumps(list(folder_paths))
+        self.remove([id for (id,) in self._rows(f"SELECT id FROM files WHERE {is_other}", kept)])
+        self._rows(f"DELETE FROM notes WHERE folder NOTNULL AND {is_other}", kept)
         for file in self._file.parent.glob("index-*.sqlite*") if self._file else ():
             if not file.name.startswith(_FILE):
                 with suppress(OSError):
@@ -145,52 +132,47 @@ class Index:
 
     def recall(self, name: str) -> Any:
         """What `note` kept, or None."""
-        query = "SELECT value FROM notes WHERE name = ?"
-        return self._use(
-            lambda database: json.loads((database.execute(query, [name]).fetchone() or ["null"])[0])
-        )
+        rows = self._rows("SELECT value FROM notes WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
 
     def note(self, name: str, value: Any, *, folder: str | None = None) -> None:
         """Keep something that was worked out: until any file changes, or for as long as `folder` is kept."""
         self._rows("REPLACE INTO notes VALUES (?, ?, ?)", name, json.dumps(value), folder)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
-        return self._use(lambda database: database.execute(query, values).fetchall())
+        with self._transaction() as database:
+            return database.execute(query, values).fetchall()
 
-    def _use(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
-        """On any failure, start again with a new file, and if that fails too, with none."""
-        while True:
-            try:
-                with self._connect() as database:
-                    return action(database)
-            except (sqlite3.Error, OSError, ValueError, TypeError):
-                if self._file is None:
-                    raise
-                with suppress(OSError):
-                    self._file.unlink()
-                self._file = None if self._is_rebuilt else self._file
-                self._is_ready, self._is_rebuilt = False, True
-                for refill in self.refills.values():
-                    refill()
+    def _prepare(self) -> bool:
+        """Make the tables, and see that they can be searched and written."""
+        with suppress(Problem), self._transaction() as database:
+            database.executescript(_TABLES)
+            database.execute("SELECT rowid FROM passages WHERE passages MATCH 'a' LIMIT 1")
+            database.execute("DELETE FROM notes WHERE FALSE")
+            return True
+        return False
 
     @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        if self._file:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-        database = self._memory or sqlite3.connect(
-            self._file or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
-        )
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        if self._memory:
+            yield self._memory
+            return
+        assert self._file
         try:
-            database.execute("PRAGMA secure_delete = ON")
-            if not self._is_ready:
-                database.executescript(_TABLES)
-                self._is_ready = True
-            yield database
-        finally:
-            if self._file:
-                database.close()  # each time, because Windows cannot delete a file that is open
-            else:
-                self._memory = database
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            # Closed each time, because Windows cannot delete a file that is open.
+            with (
+                closing(
+                    sqlite3.connect(self._file, timeout=_WAIT_SECONDS, isolation_level="IMMEDIATE")
+                ) as database,
+                database,
+            ):
+                database.execute("PRAGMA secure_delete = ON")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            with suppress(OSError):
+                self._file.unlink()
+            raise Problem("index_failed", detail=error) from None
 
     def __del__(self) -> None:
         if self._memory:

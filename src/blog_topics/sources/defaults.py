@@ -1,11 +1,11 @@
 """What a site's settings hand down to its posts: that they are drafts, say, unless they say otherwise."""
 
 import ast
+import fnmatch
+import glob
 import json
 import re
-import tomllib
-from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,180 +16,205 @@ from blog_topics.sources.marks import Mark
 from blog_topics.text.decoding import decode, unix_lines
 from blog_topics.workspace import read_file
 
-
-class Default(NamedTuple):
-    folder: str  # a full path, with a slash at its end
-    pattern: str | None  # for paths below it. None where it cannot be told which posts are meant
-    key: str  # the field by which a post, or a nearer default, overrides it
-    mark: Mark | None  # None where it lifts the mark of a wider default
-    tag: str = ""  # it is only for posts with this tag
-
-    @classmethod
-    def from_json(cls, saved: list[Any]) -> "Default":
-        default = cls._make(saved)
-        return default._replace(mark=default.mark and Mark(*default.mark))
-
-    def reaches(self, path: str, tags: list[str]) -> bool:
-        if not path.startswith(self.folder) or (self.tag and self.tag not in map(str.lower, tags)):
-            return False
-        name, pattern = path.removeprefix(self.folder).lower(), (self.pattern or "*").lower().strip("/")
-        return any(fnmatchcase(name, pattern + ending) for ending in ("", "/*", ".*"))
-
-
 # The key of a default that hides nothing: Hexo publishes posts that are dated in the future.
 FUTURE = "(future)"
 
-# A pattern, and the fields that it gives to the posts that match it.
-Rule = tuple[str | None, Any]
+_NAMES = re.compile(
+    r"(?:_config|_quarto|_metadata|\.meta|mkdocs)\.ya?ml|(?:hugo|config)\.(?:toml|ya?ml|json)"
+    r"|pelicanconf\.py|publishconf\.py|_index\..*|.*\.11tydata\..*|\.eleventyignore"
+)
 
 
-def read_defaults(path: Path) -> list[Default]:
-    """The widest first. What cannot be read or run is searched for marks, whose scope is then unknown."""
-    site = path.parent.parent.parent if path.parent.name == "_default" else path.parent
-    folder = site.as_posix().rstrip("/") + "/"
-    reader = _READERS.get(path.name.partition(".")[0], _for_the_folder)
-    try:
-        text = unix_lines(decode(read_file(path, path.name) or b"", path.name))
-    except Problem:
-        return [Default(folder, None, "", Mark("private", "setting", path.name))]
-    if path.stem == "config" and "cascade" not in text:
-        return []  # any program's settings may have that name
-    try:
-        if path.suffix == ".py":  # Pelican's, which is read and never run
-            lines = (ast.unparse(node) for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Assign))
-            text = "\n".join(line for line in lines if "METADATA" in line.partition("=")[0])
-        settings = _load(text, path)
-        rules, fixed = list(reader(settings, path)), list(_fixed(settings, path, folder))
-    except (Problem, ValueError, SyntaxError, RecursionError, TypeError, AttributeError, KeyError):
-        pairs = re.findall(r"\b(\w++)[\"']?\s*[:=]\W*+(\w+)", text)
-        rules, fixed = [(None, {key: value}) for key, value in pairs], []
-    found = []
-    for pattern, fields in rules:
-        for key, value in marks.flattened(fields):
-            is_tags = key in ("tags", "categories")
-            mark = marks.in_tags(map(str, _listed(value))) if is_tags else marks.in_field(key, value)
-            mark = mark and Mark(mark.kind, "setting" if is_tags else "default", path.name)
-            if mark or (pattern is not None and not is_tags):
-                found.append(Default(folder, pattern, "" if is_tags else key, mark))
-    return found + fixed
+class Default(NamedTuple):
+    pattern: str  # a regular expression, which is searched for in a post's full path
+    mark: Mark | None  # None where it lifts the mark of a wider default
+    key: str = ""  # the field by which a post, or a nearer default, overrides it
+    tag: str = ""  # it is only for posts with this tag
+    is_certain: bool = True  # False where it may be meant for only some of these posts
+
+    def reaches(self, path: str, tags: list[str]) -> bool:
+        has_tag = not self.tag or self.tag in map(str.lower, tags)
+        return has_tag and re.search(self.pattern, path, re.IGNORECASE) is not None
 
 
 def is_settings(name: str, folder_name: str) -> bool:
-    return (
-        name in _NAMES or name.startswith("_index.") or ".11tydata." in name or name == f"{folder_name}.json"
-    )
+    return name == f"{folder_name}.json" or _NAMES.fullmatch(name) is not None
 
 
-def _load(text: str, path: Path) -> Any:
-    if path.suffix == ".py":
-        assignments = (line.partition(" = ") for line in text.splitlines())
-        return {name: ast.literal_eval(value) for name, _, value in assignments}
-    if path.name.startswith("_index."):
-        fields = front_matter.split(text, path.name)[0]
-        if marks.UNREADABLE not in fields:
-            return fields
-    elif path.suffix in (".yml", ".yaml"):
-        return front_matter.load_yaml(text) or {}
-    elif path.suffix in (".toml", ".json"):
-        return tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
-    raise ValueError(path.name)
+def read_defaults(paths: Iterable[Path]) -> list[Default]:
+    """The widest first, so that a nearer one overrides it."""
+    ordered = sorted(paths, key=lambda path: (len(_folder_of(path).parts), path))
+    found = [default for path in ordered for default in _read(path)]
+    that_matter = {FUTURE, *(default.key for default in found if default.mark)}
+    return [default for default in found if default.key in that_matter]
 
 
-def _for_the_folder(settings: Fields, path: Path) -> Iterator[Rule]:
-    """MkDocs' .meta.yml, Quarto's _metadata.yml, and Eleventy's data for a folder or for one post."""
-    stem = path.name.partition(".11tydata.")[0]
-    if stem.endswith(".json") and isinstance(settings, dict):  # it may be other data, such as a list of posts
-        settings = {
-            key: value for key, value in settings.items() if isinstance(value, str | bool) or key == "tags"
-        }
-    yield ("*" if stem in (path.name, path.parent.name) else stem), settings
+def _read(path: Path) -> list[Default]:
+    try:
+        text = unix_lines(decode(read_file(path, path.name) or b"", path.name))
+    except Problem:
+        return [Default(_below(path, "*"), Mark("private", "setting", path.name), is_certain=False)]
+    try:
+        return list(_READERS.get(path.name.partition(".")[0], _for_the_folder)(text, path))
+    except (Problem, ValueError, SyntaxError, RecursionError, TypeError, AttributeError, KeyError):
+        return list(_suspected(text, path))
 
 
-def _jekyll(settings: Fields, path: Path) -> Iterator[Rule]:
+def _jekyll_or_hexo(text: str, path: Path) -> Iterator[Default]:
+    settings = _load(text, path)
     rules = [(rule.get("scope") or {}, rule.get("values")) for rule in _listed(settings.get("defaults"))]
     for scope, values in sorted(rules, key=lambda rule: (len(rule[0].get("path", "")), "type" in rule[0])):
-        place, kind = scope.get("path", "").strip("./"), scope.get("type", "").removesuffix("s")
-        if not place or (kind and "_" not in place):
-            yield (f"{place}*_{kind}*" if kind else "*"), values
-        elif kind != "page":
-            yield place, values
+        place, kind = scope.get("path", "").strip("./"), scope.get("type", "")
+        if kind and "_" not in place:
+            place += f"*_{kind}*"  # the type "posts" is the folder _posts
+        yield from _handed_down(path, place or "*", values)
+
+    left_out = _listed(settings.get("exclude")) + _listed(settings.get("skip_render"))
+    yield from _left_out(path, [*left_out, *(f"source/{place}" for place in left_out)])
+    encrypt = settings.get("encrypt")
+    for tag in _listed(encrypt.get("tags")) if isinstance(encrypt, dict) else ():
+        yield Default(_below(path, "*"), Mark("locked", "setting", path.name), tag=tag["name"].lower())
+    if not marks.is_no(settings.get("future")):
+        yield Default(_below(path, "source/_posts"), None, FUTURE)
 
 
-def _hugo(settings: Fields, path: Path) -> Iterator[Rule]:
-    """The cascade of the site, or of a section. A target's path starts at the folder `content`."""
-    above = re.search(r".*/content(/.*)", path.parent.as_posix() + "/")
+def _hugo(text: str, path: Path) -> Iterator[Default]:
+    """The settings of the site, or the `_index.md` of a section, which Zola has too."""
+    is_section = path.name.startswith("_index.")
+    if not (is_section or re.search(r"(?i)cascade|ignoreFiles", text)):
+        return  # any program's settings may be called config
+    settings = _load(text, path)
     for rule in reversed(_listed(settings.get("cascade"))):  # the first that matches wins
         target = rule.get("target") or rule.get("_target") or {}
-        glob, kind = target.get("path", "*"), target.get("kind", "page")
-        if "page" not in kind and "*" not in kind:
+        place = target.get("path", "")
+        if not re.search(r"page|\*", target.get("kind", "page")):
             continue
-        if target.keys() - {"path", "kind"} or "{" in glob:
-            yield None, rule
-        elif glob == "*" or not path.name.startswith("_index."):
-            yield (glob if glob == "*" else f"content/{glob.lstrip('/')}"), rule
+        if target.keys() - {"path", "kind"} or "{" in place or (place and is_section):
+            yield from _handed_down(path, "*", rule, is_certain=False)
         else:
-            is_below = above and glob.startswith(above[1])
-            yield (glob.removeprefix(above[1]) if above and is_below else None), rule
+            yield from _handed_down(path, f"content/{place.lstrip('/')}" if place else "*", rule)
 
-
-def _pelican(settings: Fields, path: Path) -> Iterator[Rule]:
-    for name, value in settings.items():
-        if name.startswith("DEFAULT_METADATA"):
-            yield "*", {name.partition("'")[2].rstrip("']"): value} if "[" in name else dict(value)
-    for place, fields in settings.get("EXTRA_PATH_METADATA", {}).items():
-        yield f"*{place}", fields
-
-
-def _fixed(settings: Any, path: Path, folder: str) -> Iterator[Default]:
-    """Settings that no post can override."""
-    draft, left_out = Mark("draft", "setting", path.name), list[str]()
-    if path.stem == "_config":  # Jekyll's or Hexo's
-        left_out = _listed(settings.get("exclude")) + _listed(settings.get("skip_render"))
-        left_out += [f"source/{pattern}" for pattern in left_out]
-        encrypt = settings.get("encrypt")
-        for tag in _listed(encrypt.get("tags")) if isinstance(encrypt, dict) else ():
-            yield Default(folder, "*", "", draft._replace(kind="locked"), tag["name"].lower())
-        if not marks.is_no(settings.get("future")):
-            yield Default(folder, "source/_posts", FUTURE, None)
-    elif path.stem == "_quarto":
-        left_out = [
-            name for key, names in marks.flattened(settings) if key == "drafts" for name in _listed(names)
-        ]
-    elif path.stem == "mkdocs":  # patterns as in .gitignore
-        lines = f"{settings.get('draft_docs', '')}\n{settings.get('exclude_docs', '')}".splitlines()
-        left_out = [f"*/{pattern}" for line in lines if (pattern := line.partition("#")[0].strip(" /"))]
-    elif path.stem == "_index" and marks.is_yes(settings.get("draft")):
+    for pattern in _listed(settings.get("ignorefiles")):
+        yield from _ignored_by_hugo(pattern, path)
+    if is_section and marks.is_yes(settings.get("draft")):
         # Zola leaves out all of such a section. Whether Hugo does depends on its version.
         is_zola = any((up / name).exists() for up in path.parents[:6] for name in ("zola.toml", "templates"))
-        yield Default(folder, "*" if is_zola else None, "", draft)
-    yield from (Default(folder, pattern.removeprefix("./"), "", draft) for pattern in left_out if pattern)
+        yield Default(_below(path, "*"), Mark("draft", "setting", path.name), is_certain=is_zola)
 
 
-def _nothing(settings: Fields, path: Path) -> Iterator[Rule]:
-    return iter(())
+def _ignored_by_hugo(pattern: str, path: Path) -> Iterator[Default]:
+    """`pattern` is a regular expression for the full path of a file, or of a folder in the site."""
+    draft, site = Mark("draft", "setting", path.name), re.escape(_folder_of(path).as_posix())
+    try:
+        ignored = re.compile(f"{pattern}|^{site}.*(?:{pattern.replace('$', '/')})", re.IGNORECASE)
+    except re.error:  # it is in Go's dialect
+        yield Default(_below(path, "*"), draft, is_certain=False)
+        return
+    # blogdown hides its sources from Hugo in this way, and they are the posts.
+    if not any(map(ignored.search, ("a.Rmd", "a.Rmarkdown", "a.qmd"))):
+        yield Default(ignored.pattern, draft)
+
+
+def _pelican(text: str, path: Path) -> Iterator[Default]:
+    """Its settings are Python, which is read and never run."""
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.Assign) and "METADATA" in (name := ast.unparse(node.targets[0])):
+            try:
+                value = ast.literal_eval(node.value)
+                for place, fields in (value if name == "EXTRA_PATH_METADATA" else {"": value}).items():
+                    yield from _handed_down(path, f"*{place}", dict(fields))
+            except (ValueError, TypeError):
+                yield from _suspected(ast.unparse(node), path)
+
+
+def _quarto(text: str, path: Path) -> Iterator[Default]:
+    for key, names in marks.flattened(_load(text, path)):
+        if key == "drafts":
+            yield from _left_out(path, _listed(names))
+
+
+def _mkdocs(text: str, path: Path) -> Iterator[Default]:
+    settings = _load(text, path)
+    lines = _lines(f"{settings.get('draft_docs', '')}\n{settings.get('exclude_docs', '')}")
+    return _left_out(path, [f"*/{line}" for line in lines])
+
+
+def _for_the_folder(text: str, path: Path) -> Iterator[Default]:
+    """MkDocs' .meta.yml, Quarto's _metadata.yml, and Eleventy's files for a folder or for one post."""
+    if path.name == ".eleventyignore":
+        return _left_out(path, _lines(text))
+    fields, stem = _load(text, path), path.name.partition(".11tydata.")[0]
+    if stem.endswith(".json"):  # it may be other data, such as a list of posts
+        fields = {
+            key: value for key, value in fields.items() if isinstance(value, str | bool) or key == "tags"
+        }
+    return _handed_down(path, "*" if stem in (path.name, path.parent.name) else stem, fields)
+
+
+def _handed_down(path: Path, place: str, fields: Any, *, is_certain: bool = True) -> Iterator[Default]:
+    pattern = _below(path, place)
+    for key, value in marks.flattened(fields):
+        if key in ("tags", "categories"):  # a post adds to these, and cannot override them
+            if mark := marks.in_tags(map(str, _listed(value))):
+                yield Default(pattern, Mark(mark.kind, "setting", path.name), is_certain=is_certain)
+        elif mark := marks.in_field(key, value):
+            yield Default(pattern, Mark(mark.kind, "default", path.name), key, is_certain=is_certain)
+        elif is_certain:
+            yield Default(pattern, None, key)
+
+
+def _suspected(text: str, path: Path) -> Iterator[Default]:
+    """What cannot be read is searched for marks. Which posts they are meant for is then unknown."""
+    for key, value in re.findall(r"\b(\w++)[\"'\]]*\s*[:=]\W*+(\w+)", text):
+        yield from _handed_down(path, "*", {key: value}, is_certain=False)
+
+
+def _left_out(path: Path, places: list[str]) -> Iterator[Default]:
+    return (Default(_below(path, place), Mark("draft", "setting", path.name)) for place in places if place)
+
+
+def _below(path: Path, place: str) -> str:
+    """The pattern for `place`, a file or folder with wildcards, as the settings at `path` name it."""
+    folder = glob.escape(_folder_of(path).as_posix().rstrip("/"))
+    place = place.removeprefix("./").strip("/").replace("**/", "*")
+    return "|".join("^" + fnmatch.translate(f"{folder}/{place}{ending}") for ending in ("", "/*", ".*"))
+
+
+def _folder_of(path: Path) -> Path:
+    """Hugo's settings may be in config/_default."""
+    return path.parent.parent.parent if path.parent.name == "_default" else path.parent
+
+
+def _load(text: str, path: Path) -> Fields:
+    if path.suffix in (".yml", ".yaml"):
+        return front_matter.load_yaml(text)
+    if path.suffix == ".toml":
+        return front_matter.load_toml(text)
+    if path.suffix == ".json":
+        settings = json.loads(text)
+        return front_matter.collect(settings.items()) if isinstance(settings, dict) else {}
+    fields, _ = front_matter.split(text, path.name)
+    if marks.UNREADABLE in fields or not path.name.startswith("_index."):  # JavaScript is never run
+        raise ValueError(path.name)
+    return fields
+
+
+def _lines(text: str) -> list[str]:
+    """Patterns as in .gitignore, less the comments."""
+    return [pattern for line in text.splitlines() if (pattern := line.partition("#")[0].strip(" /"))]
 
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None or value in marks.BLANK else [value]
 
 
-_READERS: dict[str, Callable[[Fields, Path], Iterator[Rule]]] = {
-    "_config": _jekyll,
+_READERS: dict[str, Callable[[str, Path], Iterator[Default]]] = {
+    "_config": _jekyll_or_hexo,
     "_index": _hugo,
     "hugo": _hugo,
     "config": _hugo,
     "pelicanconf": _pelican,
     "publishconf": _pelican,
-    "_quarto": _nothing,
-    "mkdocs": _nothing,
-}
-_NAMES = {
-    *(
-        f"{stem}.{end}"
-        for stem in ("_config", "_quarto", "_metadata", ".meta", "mkdocs")
-        for end in ("yml", "yaml")
-    ),
-    *(f"{stem}.{end}" for stem in ("hugo", "config") for end in ("toml", "yaml", "yml", "json")),
-    "pelicanconf.py",
-    "publishconf.py",
+    "_quarto": _quarto,
+    "mkdocs": _mkdocs,
 }

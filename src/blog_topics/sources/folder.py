@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -27,7 +26,7 @@ Rule = Callable[[str], bool | None]
 @dataclass
 class Listing:
     stamps: dict[str, str] = field(default_factory=dict)  # by path; a stamp changes when its file does
-    settings: dict[str, str] = field(default_factory=dict)  # the stamps of a generator's files, by full path
+    settings: set[Path] = field(default_factory=set)  # a generator's files, which may hide posts
     top_level: list[str] = field(default_factory=list)  # these names tell which generator it is
     dialect: Dialect = ""
     unreadable: dict[str, str] = field(default_factory=dict)  # with the reason
@@ -38,61 +37,79 @@ class Listing:
 def walk(root: Path, ignore: Collection[str], own: Collection[Path], *, is_imported: bool = False) -> Listing:
     """`own` folders are the program's. A folder of imported posts belongs to no site."""
     root = real_path(root)
-    listing, seen = Listing(dialect="imported") if is_imported else _from_above(root), 0
-    own_rules = [_rule_from(ignore)] if ignore else []
-    waiting: list[tuple[Path, str, list[Rule]]] = [(root, "", [])]
-    drafts = root.with_name("_drafts") if root.name == "_posts" else None
-    if drafts and drafts.is_dir() and _is_real(drafts):
-        waiting.append((drafts, "../_drafts/", []))  # where Jekyll and Hexo keep them
+    listing = Listing(dialect="imported") if is_imported else _from_above(root)
+    walker = _Walker(root, listing, _rule_from(ignore) if ignore else None, own)
+    walker.enter(root, "", [])
+    drafts = root.parent / "_drafts"  # where Jekyll and Hexo keep them
+    if root.name == "_posts" and drafts.is_dir() and _is_real(drafts):
+        walker.enter(drafts, "../_drafts/", [])
+    return listing
 
-    while waiting:
-        folder, prefix, git_rules = waiting.pop()
+
+@dataclass
+class _Walker:
+    root: Path
+    listing: Listing
+    own_rule: Rule | None  # the blogger's, which comes before any .gitignore
+    own_folders: Collection[Path]
+    seen: int = 0
+
+    def enter(self, folder: Path, prefix: str, git_rules: list[Rule]) -> None:
+        """`prefix` is the folder's path from the root. `git_rules` has the nearest first."""
+        is_a_site = self.listing.dialect != "imported"
         try:
             with os.scandir(folder) as found:
                 entries = {entry.name: entry for entry in found}
-            if not is_imported and (folder / ".gitignore").is_file():
+            if is_a_site and (folder / ".gitignore").is_file():
                 patterns = (folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
                 git_rules = [_rule_from(patterns, prefix), *git_rules]
         except OSError as error:
-            listing.unreadable[prefix or "."] = say("error.cannot_read", file=folder, detail=error.strerror)
-            continue
+            self.listing.unreadable[prefix or "."] = say(
+                "error.cannot_read", file=folder, detail=error.strerror
+            )
+            return
+        self.seen += len(entries)
+        if self.seen > limits.FOLDER_FILES:
+            raise Problem("too_many_files", file=self.root, limit=limits.FOLDER_FILES)
         if prefix.count("/") > limits.NESTING:
-            raise Problem("too_deep", file=root, limit=limits.NESTING)
-        if (seen := seen + len(entries)) > limits.FOLDER_FILES:
-            raise Problem("too_many_files", file=root, limit=limits.FOLDER_FILES)
+            raise Problem("too_deep", file=self.root, limit=limits.NESTING)
         if folder.name == "logseq" and "config.edn" in entries:
-            continue  # its backups
+            return  # its backups
         if not prefix:
-            listing.top_level = sorted(entries)
-        if not is_imported:
-            _note_settings(listing, folder, entries)
-        has_html_posts = {"_posts", "_drafts"} & {root.name, *prefix.split("/")}
-
-        for entry in entries.values():
-            if entry.name.startswith(".") or entry.name in _NEVER_POSTS:
-                continue
-            ending = os.path.splitext(entry.name)[1].lower()  # noqa: PTH122  (a Path for each file is slow)
-            name = prefix + entry.name
+            self.listing.top_level = sorted(entries)
+        if is_a_site:
+            _note_settings(self.listing, folder, entries)
+        for name, entry in entries.items():
             try:
-                if is_folder := entry.is_dir():
-                    name += "/"
-                if not is_folder and (ending not in READERS or (ending == ".html" and not has_html_posts)):
-                    listing.other_kinds[ending] += 1
-                elif is_folder and Path(entry) in own:
-                    continue
-                elif _is_ignored(name, [*own_rules, *git_rules]):
-                    listing.left_out[name] = say("reason.ignored")
-                elif is_folder and _is_real(Path(entry)):
-                    waiting.append((Path(entry), name, git_rules))
-                elif (is_folder or entry.is_symlink()) and not _stays_inside(entry, root):
-                    listing.unreadable[name.rstrip("/")] = say("reason.leads_out")
-                elif _is_rendered(entry.name, entries):
-                    listing.left_out[name] = say("reason.copy")
-                elif not is_folder:
-                    listing.stamps[name] = _stamp(entry.stat())
+                if not name.startswith(".") and name not in _NEVER_POSTS:
+                    self._add(entry, prefix + name, git_rules, entries)
             except OSError as error:
-                listing.unreadable[name] = say("error.cannot_read", file=name, detail=error.strerror)
-    return listing
+                self.listing.unreadable[prefix + name] = say(
+                    "error.cannot_read", file=name, detail=error.strerror
+                )
+
+    def _add(
+        self, entry: os.DirEntry[str], name: str, git_rules: list[Rule], beside: Collection[str]
+    ) -> None:
+        ending = os.path.splitext(name)[1].lower()  # noqa: PTH122  (a Path for each file is slow)
+        is_a_layout = ending == ".html" and not {"_posts", "_drafts"} & {self.root.name, *name.split("/")}
+        if is_folder := entry.is_dir():
+            name += "/"
+        if not is_folder and (ending not in READERS or is_a_layout):
+            self.listing.other_kinds[ending] += 1
+        elif is_folder and Path(entry) in self.own_folders:
+            return
+        elif _is_ignored(name, filter(None, [self.own_rule, *git_rules])):
+            self.listing.left_out[name] = say("reason.ignored")
+        elif is_folder and _is_real(Path(entry)):
+            self.enter(Path(entry), name, git_rules)
+        elif (is_folder or entry.is_symlink()) and not _stays_inside(entry, self.root):
+            self.listing.unreadable[name.rstrip("/")] = say("reason.leads_out")
+        elif _is_rendered(entry.name, beside):
+            self.listing.left_out[name] = say("reason.copy")
+        elif not is_folder:
+            status = entry.stat()
+            self.listing.stamps[name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _rule_from(patterns: Iterable[str], prefix: str = "") -> Rule:
@@ -113,7 +130,7 @@ def is_pattern(line: str) -> bool:
     return False
 
 
-def _is_ignored(name: str, rules: list[Rule]) -> bool:
+def _is_ignored(name: str, rules: Iterable[Rule]) -> bool:
     return next((verdict for rule in rules if (verdict := rule(name)) is not None), False)
 
 
@@ -137,21 +154,14 @@ def _from_above(root: Path) -> Listing:
 
 
 def _note_settings(listing: Listing, folder: Path, names: Collection[str]) -> None:
-    for name in names:
-        if is_settings(name, folder.name):
-            with suppress(OSError):
-                if stat.S_ISREG((status := (folder / name).stat()).st_mode):
-                    listing.settings[str(folder / name)] = _stamp(status)
+    settings = (folder / name for name in names if is_settings(name, folder.name))
+    listing.settings.update(filter(os.path.isfile, settings))
     if ".obsidian" in names:
         listing.dialect = "obsidian"
     elif "logseq" in names and (folder / "logseq" / "config.edn").is_file():
         listing.dialect = "logseq"
     elif "pelicanconf.py" in names:
         listing.dialect = listing.dialect or "pelican"
-
-
-def _stamp(status: os.stat_result) -> str:
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _is_real(folder: Path) -> bool:

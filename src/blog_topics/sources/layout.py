@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from blog_topics.sources import marks
 from blog_topics.sources.defaults import FUTURE, Default
@@ -36,23 +36,28 @@ class Verdict(NamedTuple):
     needs_name: bool = False
 
 
+class Site(NamedTuple):
+    root: str  # the folder's real path
+    top_level: list[str]  # the names in it, which tell the generator
+    dialect: Dialect
+    defaults: list[Default]
+
+    @classmethod
+    def from_json(cls, saved: list[Any]) -> "Site":
+        site = cls._make(saved)
+        defaults = [Default(pattern, mark and Mark(*mark), *rest) for pattern, mark, *rest in site.defaults]
+        return site._replace(defaults=defaults)
+
+
 class Layout:
-    def __init__(
-        self,
-        files: dict[str, Facts],
-        root: str,
-        top_level: list[str],
-        dialect: Dialect,
-        defaults: list[Default],
-    ) -> None:
-        """`root` is the folder's real path, and `top_level` the names in it, which tell the generator."""
+    def __init__(self, files: dict[str, Facts], site: Site) -> None:
+        root, top_level, dialect, defaults = site
 
         def has(*starts: str) -> bool:
             return any(name.startswith(starts) for name in top_level)
 
         self._root, self._files, self._is_imported = root.rstrip("/"), files, dialect == "imported"
-        hiding = {default.key for default in defaults if default.mark}
-        self._defaults = sorted((d for d in defaults if d.key in hiding), key=lambda d: len(d.folder))
+        self._defaults = [default for default in defaults if default.key != FUTURE]
         self._future = [default for default in defaults if default.key == FUTURE]
         is_zola = has("zola.toml") or (has("config.toml") and "templates" in top_level)
         is_logseq = "logseq" in top_level
@@ -123,7 +128,7 @@ class Layout:
         is_in_doubt = False
         for number, default in enumerate(self._defaults):
             if default.reaches(path, facts.tags) and default.key not in facts.keys.split():
-                if default.pattern is None:
+                if not default.is_certain:
                     is_in_doubt = True
                 else:
                     by_key[default.key or str(number)] = default.mark

@@ -40,13 +40,15 @@ _NO = "false no n off never 0 否 falsch faux ✗ ❌"
 _PUBLISHED = (
     "published publish public posted live released online sent done complete completed finished final "
     "updated evergreen featured 已发布 已发表 已发 发布 已完成 完成 "
-    "已更新 已上线 公开 正常 已發布 已發佈 已發表"
+    "已更新 已上线 公开 正常 已發布 已發佈 已發表 公開 所有人 everyone everybody all free"
 )
-_EVERYONE = "everyone everybody all free 公開 所有人"
 _STATUS_KEYS = "status poststatus 状态 狀態 发布状态"
-_PUBLISHED_KEYS = "published publish ispublished dgpublish render permalink 已发布 是否发布 发布"
-_PUBLIC_KEYS = "public ispublic visible 公开 是否公开"
 _VISIBILITY_KEYS = "visibility access 可见性 可见范围 权限"
+# The keys that hide a post by saying no, as in `published: false`.
+_HIDDEN_BY_NO: dict[Kind, str] = {
+    "draft": "published publish ispublished dgpublish render permalink 已发布 是否发布 发布",
+    "private": "public ispublic visible 公开 是否公开",
+}
 _LABEL = re.compile(r"[\[【〔]([^\[\]【】〔〕]{1,20})[\]】〕]")
 _WORDPRESS = ("Private", "Protected")
 _ASIDE = re.compile(r"(?<=\()[^()]{1,20}(?=\))|^[^:]{1,20}(?=:)")
@@ -59,8 +61,8 @@ class Mark(NamedTuple):
 
     @property
     def is_draft(self) -> bool:
-        """Readers cannot see the post at all, so even its title is withheld."""
-        return self.kind == "draft"
+        """Nothing shows that it is published, as with a note in 私密日记/, so even its title is withheld."""
+        return self.kind == "draft" or (self.place in ("folder", "file") and self.kind != "paid")
 
     def sentence(self) -> str:
         """Names the mark, and the edit that lifts it."""
@@ -91,29 +93,25 @@ def in_field(key: str, value: Any) -> Mark | None:
     if text in BLANK or value in ([], {}):
         return None
     if name in _STATUS_KEYS.split():
-        return in_status(", ".join(map(str, value)) if isinstance(value, list) else str(value), key)
-    kind = _kind_of_key(key)
-    if kind:
+        status = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        mark = Mark(_KINDS.get(_bare(status), "draft"), "status", f"{key}: {status}")
+        return None if is_published(status) else mark
+    if kind := _kind_of_key(key):
         # A password of 0 or "no" is still a password. MkDocs' `hide` lists parts of the page.
         is_off = text == "false" if re.search("passw|密[码碼]", name) else is_no(text)
         return None if is_off or (isinstance(value, list) and kind != "locked") else Mark(kind, "field", key)
-    if name in _PUBLISHED_KEYS.split() and is_no(text):
-        kind = "draft"
-    elif (name in _PUBLIC_KEYS.split() and is_no(text)) or (name, text) == ("list", "never"):
-        kind = "private"
-    elif name in _VISIBILITY_KEYS.split() and not isinstance(value, dict | list):
-        is_open = is_published(text) or text in _EVERYONE.split()
-        kind = None if is_open else kind_of(text) or "private"
-    elif name in ("audience", "state", "stage", "type"):
-        kind = kind_of(text)  # any other value is about something else, such as "beginners"
+    kind = None if isinstance(value, dict | list) else _kind_of_value(name, text)
     return Mark(kind, "value", f"{key}: {text}") if kind else None
 
 
-def in_status(status: str, key: str = "status") -> Mark | None:
-    """Any status but a known word for published is a mark."""
-    if not status.strip() or is_published(status):
-        return None
-    return Mark(_KINDS.get(_bare(status), "draft"), "status", f"{key}: {status}")
+def _kind_of_value(key: str, value: str) -> Kind | None:
+    if key in _VISIBILITY_KEYS.split():
+        return None if is_published(value) else kind_of(value) or "private"
+    if key in ("audience", "state", "stage", "type"):
+        return kind_of(value)  # any other value is about something else, such as "beginners"
+    if (key, value) == ("list", "never"):  # Hugo's
+        return "private"
+    return next((kind for kind, keys in _HIDDEN_BY_NO.items() if key in keys.split() and is_no(value)), None)
 
 
 def in_tags(tags: Iterable[str]) -> Mark | None:
