@@ -44,9 +44,9 @@ class Site(NamedTuple):
 
     @classmethod
     def from_json(cls, saved: list[Any]) -> "Site":
-        site = cls._make(saved)
-        defaults = [Default(pattern, mark and Mark(*mark), *rest) for pattern, mark, *rest in site.defaults]
-        return site._replace(defaults=defaults)
+        root, top_level, dialect, rows = saved
+        defaults = [Default(pattern, mark and Mark(*mark), *rest) for pattern, mark, *rest in rows]
+        return cls(root, top_level, dialect, defaults)
 
 
 class Layout:
@@ -64,6 +64,7 @@ class Layout:
         self._is_hugo = has("hugo.", "archetypes") or (
             has("config") and "content" in top_level and not is_zola
         )
+        # These generators publish no post from outside their own folder for posts.
         self._has_one_home = has("_config.", "config", "hugo.", "zola.", "pelican") or is_logseq
         # Where the generator keeps its posts, for when the whole site's folder is given.
         homes = ["source/_posts/", "_posts/"]
@@ -80,6 +81,7 @@ class Layout:
             facts.opts_in for facts in files.values()
         )
 
+        # A bundle is a folder that holds one post, index.md, and the files that belong to it.
         self._bundles: set[str] = set()
         for name, facts in files.items():
             folder, _, file = name.rpartition("/")
@@ -131,7 +133,7 @@ class Layout:
                 if not default.is_certain:
                     is_in_doubt = True
                 else:
-                    by_key[default.key or str(number)] = default.mark
+                    by_key[default.key or str(number)] = default.mark  # with no key, nothing overrides it
         return list(by_key.values()), is_in_doubt
 
     def _is_page(self, name: str, folders: list[str], stem: str, facts: Facts) -> bool:
