@@ -335,13 +335,18 @@ class Run:
             self, topics=[card.title for card in cards], outcome=replace(self.outcome, topics=cards)
         )
 
+    @property
+    def angles(self) -> dict[str, str]:
+        return {card.title: card.angle for card in self.outcome.topics if card.angle}
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {card.title: card.source for card in self.outcome.topics if card.source}
+
     def to_json(self) -> Json:
-        always = ("id", "date", "direction", "topics", "adopted", "rejected", "output")
+        always = ("id", "date", "direction", "topics", "adopted", "rejected", "output", "angles", "sources")
         where_used = [name for name in ("reasons", "published") if getattr(self, name)]
-        return {name: getattr(self, name) for name in (*always, *where_used)} | {
-            "angles": {card.title: card.angle for card in self.outcome.topics if card.angle},
-            "sources": {card.title: card.source for card in self.outcome.topics if card.source},
-        }
+        return {name: getattr(self, name) for name in (*always, *where_used)}
 
 
 def marks_in(history: list[Run]) -> dict[str, Mark]:
