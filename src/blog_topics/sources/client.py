@@ -41,6 +41,11 @@ class Download(NamedTuple):
     location: str = ""
     is_challenge: bool = False  # Cloudflare's check for a human
 
+    @property
+    def text(self) -> str:
+        """Good enough to find links in. An article's encoding is worked out properly."""
+        return self.data.decode("utf-8-sig", "replace")
+
     def refusal(self) -> Problem:
         return Problem("site_refused", site=self.url.host, status=self.status)
 

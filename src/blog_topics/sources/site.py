@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
@@ -14,7 +14,8 @@ from blog_topics.errors import Problem, UsageProblem
 from blog_topics.reporter import Reporter
 from blog_topics.sources import page, site_feed
 from blog_topics.sources.client import MOST_PAGES, Client, Download, Stop, follow, is_local, site_of, web_url
-from blog_topics.sources.entries import Entry, File, ReadWarning, Skipped
+from blog_topics.sources.entries import Entry, File, Item, ReadWarning, Skipped
+from blog_topics.sources.site_feed import Feed, folder_of
 from blog_topics.sources.site_map import SiteMap, path_of, shape_of
 from blog_topics.text.messages import say
 from blog_topics.text.plain import plain_width
@@ -56,6 +57,11 @@ def shown(typed: str) -> str:
     return f"{_typed_url(typed).host}/…" if holds_login(typed) else re.sub(_SCHEME, "", _tidy(typed))
 
 
+def title_only(item: Item) -> Item:
+    """All that is kept of a post that a login opened. Its address may hold the token."""
+    return replace(item, text="", summary="", url="") if isinstance(item, Entry) else item
+
+
 def _typed_url(typed: str) -> URL:
     text = _tidy(typed)
     if not (url := web_url(text if re.match(_SCHEME, text) else f"https://{text}")):
@@ -70,7 +76,7 @@ def _tidy(typed: str) -> str:
     return re.sub(up_to_the_path, lambda start: plain_width(start[0]).replace("。", "."), text)
 
 
-def read(typed: str, reporter: Reporter, saved: Mapping[str, str]) -> list[Entry | Skipped]:
+def read(typed: str, reporter: Reporter, saved: Mapping[str, str]) -> list[Item]:
     """Every post at an address. `saved` has each saved post's address, and its `Entry.changed`.
 
     An unchanged post comes with no text, and one that has left the site with `is_public=False`.
@@ -88,22 +94,28 @@ def read(typed: str, reporter: Reporter, saved: Mapping[str, str]) -> list[Entry
                 raise Problem("wechat_address")
             problems = [] if home.status == 200 else [home.refusal()]
             feed = site_feed.find(client, home, problems)
-        if feed:
-            site_feed.add_older_pages(client, feed)
-        if holds_login(typed):  # what it opens may not be public
-            items: list[Entry | Skipped] = [
-                replace(post, text="", summary="") for post in (feed.posts if feed else [])
-            ]
-        elif feed and feed.url == home.url and not feed.has_posts_on(home.url):  # as at a feed service
-            items = [page.tidy(item) if isinstance(item, Entry) else item for item in feed.items]
-        else:
-            items = _Blog(client, home, feed, saved).read() if feed or home.status == 200 else []
+        items = _posts(client, home, feed, saved, has_login=holds_login(typed))
     if any(isinstance(item, Entry) for item in items):
         return items
     if page.is_dated(_as_file(home)) and home.url.path != "/":
         reporter.notice(say("notice.one_article"))
         return [_typed_article(home, typed)]
     raise problems[0] if problems else Problem("no_feed", site=url.host)
+
+
+def _posts(
+    client: Client, home: Download, feed: Feed | None, saved: Mapping[str, str], has_login: bool
+) -> list[Item]:
+    if not feed:
+        if has_login or home.status != 200:
+            return []
+        return _Blog(client, folder_of(home.url), Feed(home.url, [], "", ""), saved).read()
+    site_feed.add_older_pages(client, feed)
+    if has_login:
+        return list(map(title_only, feed.posts))
+    if feed.url == home.url and site_of(home.url) not in map(site_of, feed.links):  # as at a feed service
+        return [page.tidy(item) if isinstance(item, Entry) else item for item in feed.items]
+    return _Blog(client, feed.blog_folder(home.url), feed, saved).read()
 
 
 def _home_page(client: Client, typed: str) -> Download:
@@ -114,13 +126,12 @@ def _home_page(client: Client, typed: str) -> Download:
             home = None if is_local(url.host) else client.get(url)
         url = url.copy_with(scheme="http")
     home = home or client.get(url)
-    tree = page.parse(home.data.decode("utf-8", "replace"))
     refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]/@content"
-    moved = re.search(r"(?i)url\s*=\s*['\"]?([^'\"]+)", tree.xpath(f"string({refresh})"))
+    moved = re.search(r"(?i)url\s*=\s*['\"]?([^'\"]+)", page.parse(home.text).xpath(f"string({refresh})"))
     return client.get(follow(moved[1], home.url)) if moved else home
 
 
-def _typed_article(got: Download, typed: str) -> Entry | Skipped:
+def _typed_article(got: Download, typed: str) -> Item:
     article = _article(got)
     if isinstance(article, Skipped):
         return article
@@ -141,7 +152,7 @@ def _as_file(got: Download) -> File:
     return file
 
 
-def _article(got: Download) -> Entry | Skipped:
+def _article(got: Download) -> Item:
     file = _as_file(got)
     if got.is_challenge:
         raise Stop("verification", site=got.url.host)
@@ -167,139 +178,107 @@ def _with_text(post: Entry, article: Entry) -> Entry:
 class _Blog:
     """The feed's posts, then those that only the sitemap lists, with the text from their pages."""
 
-    def __init__(
-        self, client: Client, home: Download, feed: site_feed.Feed | None, saved: Mapping[str, str]
-    ) -> None:
-        self.client, self.feed = client, feed
-        self.in_feed = [url for post in (feed.posts if feed else []) if (url := web_url(post.url))]
-        self.uses = Counter(map(path_of, self.in_feed))  # a page that posts share is none's own
-        root = site_feed.folder_of(home.url)
-        named = web_url(feed.home_link, feed.url) if feed and feed.home_link else None
-        if (
-            named
-            and site_of(named) == site_of(root)
-            and not all(url.path.startswith(root.path) for url in self.in_feed)
-        ):
-            root = site_feed.folder_of(root.copy_with(raw_path=named.raw_path))  # a post or a feed was typed
-        self.map = SiteMap(client, root)
+    def __init__(self, client: Client, root: URL, feed: Feed, saved: Mapping[str, str]) -> None:
+        self.client, self.feed, self.map = client, feed, SiteMap(client, root)
+        self.in_feed = Counter(map(path_of, feed.links))
         self.saved = {
             path_of(url): Entry(address, "", url=address, changed=stamp)
             for address, stamp in saved.items()
-            if (url := web_url(address)) and site_of(url) == site_of(home.url)
+            if (url := web_url(address)) and site_of(url) == site_of(root)
         }
-        self.shapes: set[tuple[str, int]] = set()  # of the posts' addresses
-        self.stopped: Problem | None = None
+        self.stopped: Problem | None = None  # why no more pages are fetched
         self.fetched = 0
-
-    def read(self) -> list[Entry | Skipped]:
         try:
-            with self.client.reporter.working(say("notice.looking_for_older")):
+            with client.reporter.working(say("notice.looking_for_older")):
                 self.map.load()
         except Problem as problem:
-            self.stopped, self.map.is_whole = problem, False
-        posts, items = self._posts()
+            self.stopped = problem
+        self.pages = self.map.sort_pages(feed.links)
+
+    def read(self) -> list[Item]:
+        items: list[Item] = [item for item in self.feed.items if isinstance(item, Skipped)]
+        items += [
+            Skipped(url.path, say("reason.not_post_page")) for url in sorted(self.pages.standing, key=str)
+        ]
+        posts = [post for post in self.feed.posts if web_url(post.url) not in self.pages.standing]
+        posts += [Entry(url.path, "", url=str(url), may_be_cut=True) for url in self.pages.older]
         for post in self.client.reporter.track(posts, say("notice.fetching_posts")):
-            items += self._complete(post)
-        if self.stopped and not any(isinstance(item, Entry) for item in items):
-            raise self.stopped
+            items += self._completed(page.tidy(post))
         if self.stopped:
+            if not any(isinstance(item, Entry) for item in items):
+                raise self.stopped
             self.client.reporter.warn(say("warning.site_cut_short", reason=self.stopped))
         return items + self._gone()
 
-    def _posts(self) -> tuple[list[Entry], list[Entry | Skipped]]:
-        """What may be a post, the likeliest and latest first, and what is none."""
-        others = {url: changed for path, (url, changed) in self.map.pages.items() if path not in self.uses}
-        others = {url: changed for url, changed in others.items() if not self.map.is_list(url)}
-        standing = self.map.standing_pages([*self.in_feed, *others])
-        commonest = Counter(shape_of(path_of(url)) for url in others if url not in standing).most_common(1)
-        self.shapes = {shape_of(path_of(url)) for url in set(self.in_feed) - standing} or set(dict(commonest))
-        posts, skipped = [], list[Entry | Skipped]()
-        for item in self.feed.items if self.feed else []:
-            if isinstance(item, Skipped):
-                skipped.append(item)
-            elif web_url(item.url) in standing:
-                skipped.append(Skipped(item.title, say("reason.not_post_page")))
-            else:
-                posts.append(item)
-        skipped += [Skipped(url.path, say("reason.not_post_page")) for url in others if url in standing]
-        order = sorted(
-            others.keys() - standing, key=lambda url: (self._is_like_post(url), others[url], url.path)
-        )
-        return posts + [
-            Entry(url.path, "", url=str(url), may_be_cut=True) for url in reversed(order)
-        ], skipped
-
-    def _is_like_post(self, url: URL) -> bool:
-        return shape_of(path_of(url)) in self.shapes
-
-    def _complete(self, post: Entry) -> Iterator[Entry | Skipped]:
-        """The post with its whole text, unless that is saved already. Nothing, if its page is no post."""
-        post = page.tidy(post)
+    def _completed(self, post: Entry) -> list[Item]:
+        """The post with its whole text, unless that is saved already."""
         url = web_url(post.url)
-        if not url or site_of(url) != site_of(self.map.root) or self.uses[path_of(url)] > 1:
-            yield post
-            return
-        stamp = self.map.pages.get(path_of(url), (url, ""))[1] or post.changed or _NO_STAMP
+        if not url or site_of(url) != site_of(self.map.root) or self.in_feed[path_of(url)] > 1:
+            return [post]  # it has no page of its own here
         old = self.saved.get(path_of(url))
         # Hexo's feed has its times in UTC, where an early morning in China is the day before.
         day = re.search(r"/(\d{4})/(\d\d)/(\d\d)/", url.path)
-        date = "-".join(day.groups()) if day else post.date
-        post = replace(post, date=date, url=old.url if old else post.url, changed=stamp)
+        post = replace(
+            post,
+            date="-".join(day.groups()) if day else post.date,
+            url=old.url if old else post.url,
+            changed=self.map.changed(url) or post.changed or _NO_STAMP,
+        )
         if post.draft or post.is_public is False or (post.text and not post.may_be_cut):
-            yield post
-        elif old and old.changed and stamp in (old.changed, _NO_STAMP):
-            yield replace(post, text="", changed=old.changed)
-        else:
-            fetched = self._fetch(post, url)
-            if post.title and not isinstance(fetched, Entry):
-                yield replace(post, changed="")  # with no stamp, so that the next import tries again
-                if fetched:
-                    yield ReadWarning(post.title, fetched.reason)
-            elif fetched:
-                yield fetched
-
-    def _fetch(self, post: Entry, url: URL) -> Entry | Skipped | None:
-        if self.fetched == MOST_PAGES:
-            self.stopped = Stop("too_many_pages", limit=MOST_PAGES)
+            return [post]
+        if old and old.changed and post.changed in (old.changed, _NO_STAMP):
+            return [replace(post, text="", changed=old.changed)]
+        # If its page fails, the feed's post stands. It gets no stamp, so the next import tries again.
+        teaser: list[Item] = [replace(post, changed="")] if post.title else []
         if self.stopped:
-            return None
+            return teaser
+        try:
+            fetched = self._from_page(post, url)
+        except Stop as stop:
+            self.stopped = stop
+            return teaser
+        except Problem as problem:
+            fetched = Skipped(url.path, str(problem))
+        if teaser and isinstance(fetched, Skipped):
+            return [*teaser, ReadWarning(post.title, fetched.reason)]
+        return [fetched]
+
+    def _from_page(self, post: Entry, url: URL) -> Item:
+        if self.fetched == MOST_PAGES:
+            raise Stop("too_many_pages", limit=MOST_PAGES)
         if not self.map.allows(url):
             return Skipped(url.path, say("reason.robots"))
         self.fetched += 1
-        try:
-            got = self.client.get(url, self.map.allows)
-            article = _article(got)
-        except Stop as stop:
-            self.stopped = stop
-            return None
-        except Problem as problem:
-            return Skipped(url.path, str(problem))
-        if isinstance(article, Skipped):
+        got = self.client.get(url, self.map.allows)
+        if isinstance(article := _article(got), Skipped):
             return article
         # A redirect to another page leads to a login, to the home page, or to a post that is listed itself.
         is_moved = path_of(got.url) != path_of(url) and not url.query
-        # At the top of a site, or with no feed to go by, only a date tells a post from another page.
-        is_like_post = self._is_like_post(url) and (article.date or (self.feed and "/" in path_of(url)))
-        is_post = post.title or is_like_post or page.is_dated(_as_file(got))
-        if is_moved or not is_post:
+        if is_moved or not (post.title or self._is_like_post(url, article) or page.is_dated(_as_file(got))):
             return Skipped(url.path, say("reason.not_post_page"))
         # Many feeds have the whole text as the summary, while a page may be drawn by its scripts.
         if article.is_public is not False and page.length(article.text) < page.length(post.text) * 0.9:
             return post
         return _with_text(post, article)
 
+    def _is_like_post(self, url: URL, article: Entry) -> bool:
+        """At the top of a site, or with no feed to go by, the address alone does not show it."""
+        is_telling = self.feed.posts and "/" in path_of(url)
+        return shape_of(url) in self.pages.post_shapes and bool(article.date or is_telling)
+
     def _gone(self) -> list[Entry]:
-        """Another site may share the host, so only addresses like those of this blog's posts count."""
-        if not self.map.is_whole or (self.feed and not self.feed.is_whole):
+        if not self.feed.is_whole:
             return []
-        listed = {*self.map.pages, *self.uses}
-        shapes = set(map(shape_of, self.map.pages))
-        missing = (old for path, old in self.saved.items() if path not in listed and shape_of(path) in shapes)
-        return [replace(old, changed="", is_public=False) for old in missing if self.map.holds(URL(old.url))]
+        missing = {URL(old.url): old for path, old in self.saved.items() if path not in self.in_feed}
+        return [replace(missing[url], changed="", is_public=False) for url in self.map.dropped(missing)]
 
 
-def fetch_articles(entries: Sequence[Entry], reporter: Reporter) -> list[Entry | Skipped]:
-    """The entries whose links could be read, with their text. A `Skipped` says why another could not."""
+def fetch_articles(entries: Sequence[Entry], reporter: Reporter) -> list[Item]:
+    """The entries whose links could be read, with their text. A `Skipped` says why another could not.
+
+    robots.txt is not consulted, WeChat's included. It speaks to crawlers, while here the blogger has named
+    each of their own articles, and no link on those is followed.
+    """
     links = [(entry, url) for entry in entries if (url := web_url(entry.url)) and not url.userinfo]
     if not links:
         return []
@@ -313,7 +292,7 @@ def fetch_articles(entries: Sequence[Entry], reporter: Reporter) -> list[Entry |
     def is_allowed(url: URL) -> bool:
         return not is_local(url.host) or (is_own_server and site_of(url) == site_of(start))
 
-    items: list[Entry | Skipped] = []
+    items: list[Item] = []
     with closing(Client(start, reporter)) as client:
         for number, (entry, url) in enumerate(reporter.track(links, say("notice.fetching_posts"))):
             if not is_allowed(url):

@@ -34,8 +34,17 @@ class Feed:
     def posts(self) -> list[Entry]:
         return [item for item in self.items if isinstance(item, Entry)]
 
-    def has_posts_on(self, site: URL) -> bool:
-        return any(site_of(url) == site_of(site) for post in self.posts if (url := web_url(post.url)))
+    @property
+    def links(self) -> list[URL]:
+        return [url for post in self.posts if (url := web_url(post.url))]
+
+    def blog_folder(self, typed: URL) -> URL:
+        """The typed address or, if that is only one post or the feed, the home page that the feed names."""
+        folder, named = folder_of(typed), self.home_link and web_url(self.home_link, self.url)
+        holds_posts = all(url.path.startswith(folder.path) for url in self.links)
+        if named and site_of(named) == site_of(folder) and not holds_posts:
+            return folder_of(folder.copy_with(raw_path=named.raw_path))
+        return folder
 
 
 def folder_of(url: URL) -> URL:
@@ -56,7 +65,7 @@ def find(client: Client, home: Download, problems: list[Problem]) -> Feed | None
 
 def _candidates(home: Download) -> list[tuple[str, bool]]:
     """Links that may be the feed, the likeliest first, each with whether the page calls it one."""
-    tree, folder = page.parse(home.data.decode("utf-8", "replace")), folder_of(home.url)
+    tree, folder = page.parse(home.text), folder_of(home.url)
     heads = tree.xpath("//link[contains(@rel, 'alternate')][@href]")
     named = [link.get("href") for link in heads if link.get("type", "").lower() in _FEED_TYPES]
     named = [link for link in named if "comments" not in link.split("/")][:3]

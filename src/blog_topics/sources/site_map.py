@@ -3,9 +3,11 @@
 import gzip
 import io
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import error as ZlibError
 
@@ -29,6 +31,14 @@ _STANDING_PAGE = re.compile(
 _SITEMAP_OF_PAGES = re.compile(r"/(?:wp-sitemap-posts-page-\d+|page-sitemap\d*|sitemap-pages)\.xml$")
 _NOT_A_PAGE = re.compile(r"(?i)\.(?:xml|json|txt|pdf|zip|gz|png|jpe?g|gif|webp|svg|mp[34])$")
 
+Shape = tuple[str, int]
+
+
+class Pages(NamedTuple):
+    older: list[URL]  # what may be posts that the feed lacks, the likeliest and latest first
+    standing: set[URL]  # such as About
+    post_shapes: set[Shape]
+
 
 def path_of(url: URL) -> str:
     """The same for the usual spellings of one page's address. Only a page's number counts in a query."""
@@ -37,9 +47,9 @@ def path_of(url: URL) -> str:
     return path + number
 
 
-def shape_of(path: str) -> tuple[str, int]:
+def shape_of(url: URL) -> Shape:
     """What the addresses of a blog's posts have in common: the first folder, and the depth."""
-    *folders, _ = path.replace("?", "/").split("/")
+    *folders, _ = path_of(url).replace("?", "/").split("/")
     return re.sub(r"\d+", "0", folders[0]) if folders else "", len(folders)
 
 
@@ -61,13 +71,38 @@ class SiteMap:
         matches = [(len(rule), allow) for rule, allow in self._rules if fnmatchcase(target, rule)]
         return site_of(url) == site_of(self.root) and not url.userinfo and max(matches, default=(0, True))[1]
 
-    def is_list(self, url: URL) -> bool:
+    def changed(self, url: URL) -> str:
+        return self.pages.get(path_of(url), (url, ""))[1]
+
+    def sort_pages(self, in_feed: list[URL]) -> Pages:
+        """Tell posts from other pages, by what the addresses of the feed's posts look like."""
+        known = set(map(path_of, in_feed))
+        others = [
+            url for path, (url, _) in self.pages.items() if path not in known and not self._is_list(url)
+        ]
+        standing = self._standing_pages([*in_feed, *others])
+        older = [url for url in others if url not in standing]
+        shapes = {shape_of(url) for url in in_feed if url not in standing}
+        shapes = shapes or {shape for shape, _ in Counter(map(shape_of, older)).most_common(1)}
+        older.sort(key=lambda url: (shape_of(url) in shapes, self.changed(url), url.path), reverse=True)
+        return Pages(older, standing, shapes)
+
+    def dropped(self, urls: Iterable[URL]) -> list[URL]:
+        """Those that have left the site. Another site may share the host, so only its own shapes count."""
+        shapes = {shape_of(url) for url, _ in self.pages.values()} if self.is_whole else set()
+        return [
+            url
+            for url in urls
+            if path_of(url) not in self.pages and shape_of(url) in shapes and self.holds(url)
+        ]
+
+    def _is_list(self, url: URL) -> bool:
         """Whether it is the home page, an archive or a tag's page."""
         path = self._below_root(url)
         return not path or bool(_LIST_OF_POSTS.search(path) or _OTHER_LIST.search(path))
 
-    def standing_pages(self, urls: Collection[URL]) -> set[URL]:
-        """Pages such as About: at the top of a site whose posts are deeper down, or known by their name."""
+    def _standing_pages(self, urls: list[URL]) -> set[URL]:
+        """Known by their name, or by a short address at the top of a site whose posts are deeper down."""
         at_top = {url: path for url in urls if not re.search("[/?]", path := self._below_root(url))}
         are_few = len(at_top) < len(urls) / 3
         return {
@@ -80,21 +115,20 @@ class SiteMap:
         return path_of(url).removeprefix(self.root.path.strip("/")).strip("/")
 
     def load(self) -> None:
-        named, own = self._read_robots(), [self.root.join("sitemap.xml")]
+        """From the first sitemap that has pages or, with none, from the archives."""
+        named, own = self._read_robots(), (self.root.join("sitemap.xml"),)
         # What robots.txt names is the whole host's, which for a blog in a folder may be far more.
-        choices = (
-            [named or own, own] if self.root.path == "/" else [own, named or [self.root.join("/sitemap.xml")]]
-        )
-        for sitemaps in dict.fromkeys(map(tuple, choices)):
-            self._read_sitemaps(list(sitemaps))
-            if self.pages and not self.is_whole:
-                self.client.reporter.warn(say("warning.sitemap_cut_short"))
+        choices = [named, own] if self.root.path == "/" else [own, named or (self.root.join("/sitemap.xml"),)]
+        for sitemaps in dict.fromkeys(choices):
+            is_whole = self._read_sitemaps(list(sitemaps))
             if self.pages:
+                self.is_whole = is_whole
+                if not is_whole:
+                    self.client.reporter.warn(say("warning.sitemap_cut_short"))
                 return
-        self.is_whole = False
         self._read_archives()
 
-    def _read_robots(self) -> list[URL]:
+    def _read_robots(self) -> tuple[URL, ...]:
         """Returns the sitemaps that it names. urllib's parser has no wildcards or longest match."""
         got = self.client.get(self.root.join("/robots.txt"))
         if got.status >= 500 or got.status == 429:  # its rules are unknown, so nothing may be fetched
@@ -102,9 +136,7 @@ class SiteMap:
         groups: dict[str, list[tuple[str, bool]]] = {}
         agents: list[str] = []
         sitemaps, before = [], ""
-        for field, value in re.findall(
-            r"(?m)^[ \t]*([\w-]+)[ \t]*:[ \t]*([^#\s]*)", got.data.decode("utf-8-sig", "replace")
-        ):
+        for field, value in re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]*:[ \t]*([^#\s]*)", got.text):
             if (field := field.lower()) == "user-agent":
                 agents = [*agents, value.lower()] if before == field else [value.lower()]
                 groups.setdefault(value.lower(), [])
@@ -118,24 +150,24 @@ class SiteMap:
                 sitemaps.append(url)
             before = field
         self._rules = groups.get(AGENT, groups.get("*", []))
-        return sitemaps
+        return tuple(sitemaps)
 
-    def _read_sitemaps(self, queue: list[URL]) -> None:
-        self.is_whole = True
+    def _read_sitemaps(self, queue: list[URL]) -> bool:
+        """Returns whether all of them were read to the end."""
+        is_whole = True
         for url in queue:  # which grows, where one is an index of others
             text = _unpacked(self._get(url)).decode("utf-8", "replace")
-            self.is_whole &= bool(re.search(r"</(?:urlset|sitemapindex)>", text))
-            for element in page.parse(re.sub(r"<!\[CDATA\[|\]\]>", "", text)).xpath(
-                "//urlset/url | //sitemap"
-            ):
+            is_whole &= bool(re.search(r"</(?:urlset|sitemapindex)>", text))
+            tree = page.parse(re.sub(r"<!\[CDATA\[|\]\]>", "", text))
+            for element in tree.xpath("//urlset/url | //sitemap"):
                 listed = web_url(element.findtext("loc", ""), url)
                 if listed and element.tag == "url":
                     self._add(listed, element.findtext("lastmod", "").strip())
-                elif listed and listed not in queue and len(queue) < _MOST_SITEMAPS:
-                    if not _SITEMAP_OF_PAGES.search(listed.path):
-                        queue.append(listed)
-                else:
-                    self.is_whole = False
+                elif not listed or listed in queue or len(queue) >= _MOST_SITEMAPS:
+                    is_whole = False
+                elif not _SITEMAP_OF_PAGES.search(listed.path):
+                    queue.append(listed)
+        return is_whole
 
     def _read_archives(self) -> None:
         """With no sitemap, the posts are what the home page, its older pages and the archives link to."""
@@ -144,7 +176,7 @@ class SiteMap:
             if number == len(queue):
                 return
             got = self._get(list(queue.values())[number])
-            for link in page.parse(got.data.decode("utf-8", "replace")).xpath("//a/@href"):
+            for link in page.parse(got.text).xpath("//a/@href"):
                 if (url := web_url(link, got.url)) and self.holds(url):
                     self._add(url, "")
                     if _LIST_OF_POSTS.search(path := self._below_root(url)) and not _OTHER_LIST.search(path):
