@@ -143,6 +143,14 @@ def test_a_file_edited_after_the_preview_is_kept(blog):
     assert all_saved(blog) == "Mine."
 
 
+def test_a_file_whose_head_was_broken_by_an_edit_is_still_withdrawn(blog):
+    bring(blog, export(blog, item("A")))
+    [(path, text)] = saved(blog).items()
+    path.write_text(text.replace('"A"', '"A'), "utf-8")
+    bring(blog, export(blog, item("A", status="private")))
+    assert (list(saved(blog)), "private: true" in all_saved(blog)) == ([path], True)
+
+
 def test_one_announcement_and_relative_paths(blog):
     source = blog.write("exports/blog.xml", wordpress(item("A"), item("B")))
     preview = look(blog, source)
@@ -280,6 +288,14 @@ def test_correct_and_untick(blog):
     assert ([post.title for post in posts(blog)], listed(blog)) == (["再改一次"], [("再改一次", DAY)])
 
 
+def test_a_post_retitled_in_the_preview_is_still_withdrawn(blog):
+    preview = look(blog, blog.write("../a.md", f"---\ntitle: A\n---\n{SECRET}"))
+    preview.correct(1, title="Better", date=DAY)
+    importing.save(blog.workspace, preview)
+    bring(blog, blog.write("../a.md", f"---\ntitle: A\nprivate: true\n---\n{SECRET}"))
+    assert (saved(blog), listed(blog)) == ({}, [("Better", DAY)])
+
+
 def test_the_switch_between_an_article_and_titles(blog):
     preview = paste(blog, "韭菜\n就这样吧。")
     assert (preview.read_as, preview.new, preview.texts) == ("article", 1, 1)
@@ -342,9 +358,11 @@ def test_the_latest_thirty_links_without_text_are_fetched(blog, fetched):
 def test_pasted_links(blog, fetched):
     preview = paste(blog, "https://example.com/a\n\nhttps://example.com/b?token=hunter22\n")
     assert (preview.posts, len(preview.links)) == ([], 2)
+    assert "--fetch" in preview.notes[0]
     importing.fetch(blog.workspace, preview)
     importing.save(blog.workspace, preview)
     assert (preview.links, readable(blog), "hunter22" in all_saved(blog)) == ([], TEXT, False)
+    assert "--fetch" not in "".join(preview.notes)
 
 
 def test_an_address(blog, monkeypatch):

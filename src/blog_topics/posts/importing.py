@@ -11,17 +11,17 @@ from blog_topics.models import Json, Link, Post
 from blog_topics.posts import saved
 from blog_topics.posts.folder import Folder
 from blog_topics.posts.index import Index
+from blog_topics.posts.library import is_imported
 from blog_topics.posts.preview import Preview as Preview
-from blog_topics.posts.preview import typed_date, typed_title
+from blog_topics.posts.preview import Source, typed_date, typed_title
 from blog_topics.posts.saved import PASTED
 from blog_topics.sources import document, export, site
-from blog_topics.sources.document import Document
-from blog_topics.sources.entries import Entry, File, Item, Skipped
+from blog_topics.sources.entries import Entry, File, Skipped
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean
-from blog_topics.workspace import POSTS, PUBLISHED, Workspace, real_path, typed_path
+from blog_topics.workspace import POSTS, PUBLISHED, Workspace, real_path, relative, typed_path
 
 
 class Upload(NamedTuple):
@@ -50,31 +50,33 @@ def preview(
     """Read paths, addresses and uploads. `known` is the blog's posts so far."""
     if not sources:
         raise UsageProblem("no_import_path")
-    result, items = Preview(workspace, known, titles_only), []
-    reader = export.Export(workspace.reporter, encoding, title_column)
-    result.encoding = encoding
+    files, reader = saved.read_all(workspace), export.Export(workspace.reporter, encoding, title_column)
+    found = []
     for source in sources:
         if isinstance(source, Upload):
-            origin, items = source.name, reader.of(source.data, source.name)
+            found.append(_checked(Source(source.name, reader.of(source.data, source.name))))
         elif site.is_address(source):
-            origin, items = site.shown(source), _read_site(result, source)
+            found.append(_checked(_read_site(workspace, source, files)))
         else:
-            origin, items = _read_path(result, source, reader)
-        if not items:
-            raise Problem("nothing_to_import", file=origin)
-        result.add(origin, items)
-    return _finished(result, items if len(sources) == 1 else [])
+            found.append(_checked(_read_path(workspace, source, reader, titles_only)))
+    result = Preview(found, known, files, workspace.reporter, titles_only)
+    result.encoding = encoding
+    return result
 
 
 def preview_paste(
     workspace: Workspace, text: str, known: Sequence[Post], *, titles_only: bool = False
 ) -> Preview:
     """Pasted text: an article, titles or links."""
-    file, result = _pasted(text), Preview(workspace, known, titles_only)
-    if not (items := list(document.read(file))):
-        raise Problem("nothing_to_import", file=file.name)
-    result.add(PASTED, items)
-    return _finished(result, items)
+    if not (items := list(document.read(_pasted(text)))):
+        raise Problem("nothing_to_import", file=say("texts.pasted"))
+    return Preview([Source(PASTED, items)], known, saved.read_all(workspace), workspace.reporter, titles_only)
+
+
+def _checked(source: Source) -> Source:
+    if not source.items:
+        raise Problem("nothing_to_import", file=source.origin)
+    return source
 
 
 def _pasted(text: str) -> File:
@@ -83,49 +85,25 @@ def _pasted(text: str) -> File:
     return File(say("texts.pasted"), clean(unix_lines(text)).encode("utf-8"))
 
 
-def _read_site(result: Preview, typed: str) -> list[Item]:
-    stamps = {file.entry.url: file.entry.changed for file in result.saved_files if file.entry.url}
-    items = site.read(typed, result.workspace.reporter, stamps)
-    if not site.holds_login(typed):
-        result.again.append(typed.strip())
-        return items
-    result.remarks.append(say("texts.login"))
-    return list(map(_title_of, items))
+def _read_site(workspace: Workspace, typed: str, files: list[saved.Saved]) -> Source:
+    stamps = {file.entry.url: file.entry.changed for file in files if file.entry.url}
+    items = site.read(typed, workspace.reporter, stamps)
+    if site.holds_login(typed):
+        return Source(site.shown(typed), list(map(site.title_only, items)), note=say("texts.login"))
+    return Source(site.shown(typed), items, again=typed.strip())
 
 
-def _title_of(item: Item) -> Item:
-    """Without its address too, which may hold a token."""
-    return replace(item, text="", summary="", url="") if isinstance(item, Entry) else item
-
-
-def _read_path(result: Preview, typed: str, reader: export.Export) -> tuple[str, list[Item]]:
-    workspace, path = result.workspace, typed_path(typed)
-    is_inside = real_path(path).is_relative_to(workspace.root)
-    origin = real_path(path).relative_to(workspace.root).as_posix() if is_inside else str(path)
+def _read_path(workspace: Workspace, typed: str, reader: export.Export, titles_only: bool) -> Source:
+    path = typed_path(typed)
+    origin = relative(workspace, real_path(path))
     with workspace.reporter.working(say("progress.importing", path=path)):
-        items = reader.at(path)
-    if items is None:
-        folder = Folder(workspace, Link(str(path), reader.encoding), Index(None))
-        items = [Entry(str(post.path), post.title, post.date or "", post.tags) for post in folder.posts]
-        items += [
-            *(Skipped(str(post.path), say("reason.draft")) for post in folder.drafts),
-            *folder.skipped(),
-        ]
-        result.remarks += [] if result.titles_only else [say("texts.folder")]
-    result.again.append(origin)
-    return origin, items
-
-
-def _finished(result: Preview, items: list[Item]) -> Preview:
-    """`items` are those of the only source, which may be a text that can be read in two ways."""
-    entries = [item for item in items if isinstance(item, Entry)]
-    files = [entry.file if isinstance(entry, Document) else None for entry in entries]
-    if files and files[0] and all(file is files[0] for file in files):
-        result.switchable = (files[0], "article" if entries[0].text else "titles")
-    if result.read_as == "article" and result.titles_only:
-        result.switch()
-    result.plan()
-    return result
+        if (items := reader.at(path)) is not None:
+            return Source(origin, items, again=origin)
+    folder = Folder(workspace, Link(str(path), reader.encoding), Index(None))
+    titles = [Entry(str(post.path), post.title, post.date or "", post.tags) for post in folder.posts]
+    drafts = [Skipped(str(post.path), say("reason.draft")) for post in folder.drafts]
+    note = "" if titles_only else say("texts.folder")
+    return Source(origin, [*titles, *drafts, *folder.skipped()], again=origin, note=note)
 
 
 def located(workspace: Workspace, source: str) -> str:
@@ -142,41 +120,30 @@ def is_linkable(typed: str) -> bool:
 
 def fetch(workspace: Workspace, preview: Preview) -> None:
     """Get the articles behind `preview.links`, and add them to the preview."""
-    items = site.fetch_articles(preview.links, workspace.reporter)
-    pasted = {link.url for link in preview.bare_links}
-    fetched = pasted & {item.url for item in items if isinstance(item, Entry)}
-    if with_login := set(filter(site.holds_login, fetched)):
-        preview.remarks.append(say("texts.login"))
-    preview.add_fetched(_title_of(item) if getattr(item, "url", "") in with_login else item for item in items)
-    preview.bare_links = [link for link in preview.bare_links if link.url not in fetched]
+    preview.add_articles(site.fetch_articles(preview.links, workspace.reporter))
 
 
 def save(workspace: Workspace, preview: Preview) -> Imported:
-    """Texts come last, so that a killed import can be run again."""
-    preview.saved_files = saved.read_all(workspace)  # the blogger may have edited one since
-    preview.plan()
-    updates = [(post.file, post.update) for post in preview.posts if post.update]
-    lines, old_lines = preview.list_changes()
+    """Texts are written and removed last, so that a killed import can be run again."""
+    changes = preview.changes(saved.read_all(workspace))
     with workspace.announced(*preview.files):
-        for withdrawn in preview.to_withdraw:
-            if withdrawn.is_edited:
-                saved.edit(workspace, withdrawn.name, {"private": True})
-        _unlist(workspace, old_lines)
-        added = tools.add_published(workspace, lines) if lines else []
-        for withdrawn in preview.to_withdraw:
-            if not withdrawn.is_edited:
-                saved.remove(workspace, withdrawn.name)
-        taken = {file.name for file in preview.saved_files}
-        for file, entry in workspace.reporter.track(updates, say("progress.saving_texts")):
-            name = file.name if file else saved.new_name(entry, taken)
-            taken.add(name)
-            if file and file.is_edited:  # only a paste replaces one
-                workspace.back_up(name, workspace.read(name) or b"", "edited")
+        for file in changes.to_withdraw:
+            if file.is_edited:
+                saved.edit(workspace, file.name, {"private": True})
+        _unlist(workspace, changes.to_unlist)
+        added = tools.add_published(workspace, changes.to_list) if changes.to_list else []
+        for file in changes.to_withdraw:
+            if not file.is_edited:
+                saved.remove(workspace, file.name)
+        for name in changes.to_back_up:
+            workspace.back_up(name, workspace.read(name) or b"", "edited")
+        for name in workspace.reporter.track(list(changes.to_write), say("progress.saving_texts")):
+            entry = changes.to_write[name]
             workspace.write_text(name, saved.render(entry), durable=entry.source == PASTED)
     return Imported(len(added), preview.texts, preview.skipped)
 
 
-def _unlist(workspace: Workspace, posts: Sequence[Post | Entry]) -> None:
+def _unlist(workspace: Workspace, posts: Sequence[Post]) -> None:
     gone = {(tools.listed_as(post.title), day) for post in posts for day in (post.date, None)}
     listed = tools.read_published_topics(workspace) if posts else []
     if lines := [line for line in listed if (tools.listed_as(line.title), line.date) in gone]:
@@ -187,15 +154,13 @@ def save_article(workspace: Workspace, title: str, text: str, date: str | None) 
     """List a post and keep its text, in place of any earlier text with this title and date."""
     if not text.strip():
         raise UsageProblem("empty_article")
-    result = Preview(workspace, [])
     article = document.read_article(_pasted(text), typed_title(title))
     article = replace(article, date=typed_date(date) or article.date, draft="")
-    result.add(PASTED, [article])
-    result.plan()
+    result = Preview([Source(PASTED, [article])], [], saved.read_all(workspace), workspace.reporter)
     with workspace.announced(*result.files):
         tools.add_published(workspace, [article.as_post()])
         save(workspace, result)
-    if result.counts["held_back"] or not result.posts:
+    if result.held_back or not result.posts:
         workspace.reporter.warn(say("texts.private_article"))
 
 
@@ -234,6 +199,6 @@ def remove_post(workspace: Workspace, post: Post) -> None:
 
 
 def _saved_name(post: Post) -> str:
-    if post.id and not post.id.startswith(f"{POSTS}/"):
+    if post.id and not is_imported(post):
         raise UsageProblem("linked_post", file=post.id)
     return post.id

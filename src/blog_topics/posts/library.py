@@ -134,9 +134,12 @@ def is_imported(post: Post) -> bool:
 
 def is_same(one: Post, other: Post) -> bool:
     """Two entries are one post when the title and, where both have one, the date agree."""
-    first, second = one.date or "", other.date or ""
-    dates_agree = first.startswith(second) or second.startswith(first)
-    return dates_agree and tools.listed_as(one.title) == tools.listed_as(other.title)
+    return dates_agree(one.date, other.date) and tools.listed_as(one.title) == tools.listed_as(other.title)
+
+
+def dates_agree(one: str | None, other: str | None) -> bool:
+    """Either may be missing, or only a month."""
+    return not (one and other) or one.startswith(other) or other.startswith(one)
 
 
 def _by_title(posts: list[Post]) -> dict[str, list[Post]]:

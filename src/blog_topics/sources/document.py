@@ -6,6 +6,7 @@ Titles are sent without consent and an article's text is not, so in doubt it is 
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -13,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from blog_topics.errors import Problem
 from blog_topics.lists import markdown, published
 from blog_topics.sources import archive, front_matter, html_text, marks
-from blog_topics.sources.entries import Entry, File, Items, ReadWarning, Skipped
+from blog_topics.sources.entries import Entry, File, Item, Items, ReadWarning, Skipped
 from blog_topics.sources.post_file import FIRST_SECTION, read_post_file
 from blog_topics.text.dates import DATE, parse_date
 from blog_topics.text.messages import say
@@ -32,14 +33,30 @@ class Document(Entry):
     """An article's text is Markdown, and still opens with its title, in case that was a wrong guess."""
 
     file: File | None = None  # where it can be read the other way too
-    is_file: bool = False  # not a paste
-    needs_title: bool = False  # it shows none, so `title` is a placeholder
+
+
+def file_of(items: Iterable[Item]) -> File | None:
+    """The one text that all these posts were read from, if it can be read the other way too."""
+    files = [item.file if isinstance(item, Document) else None for item in items if isinstance(item, Entry)]
+    return files[0] if files and all(file is files[0] for file in files) else None
+
+
+def is_untitled(entry: Entry) -> bool:
+    return entry.title == say("texts.untitled")
+
+
+def without_title(entry: Entry) -> str:
+    """The text to save, once the title is settled."""
+    first_line, _, rest = entry.text.partition("\n")
+    is_title = isinstance(entry, Document) and _as_title(first_line) == entry.title
+    return (rest if is_title else entry.text).strip()
 
 
 def read(file: File) -> Items:
     if file.ending == ".docx":
         yield _from_text(file, _word_text(file))
     elif _LINKS.fullmatch(file.plain_text()):
+        # Links may be run together, but one after "=" or "/" is part of the link before it.
         links = re.findall(r"https?://(?:(?!(?<![=/])https?://)\S)+", file.text)
         yield from (Document(file.name, "", url=link) for link in dict.fromkeys(links))
     elif file.text.strip():
@@ -111,6 +128,7 @@ def _may_be_title(line: str) -> bool:
 def as_markdown(text: str) -> str:
     """Plain text may hold Markdown. But its indents are no code, and "a<b and c>d" is no HTML."""
     closed = set(re.findall(r"</(\w+)>", text)) | {"img", "br"}
+    # Code is left as it is: two control characters stand in for its line breaks and its "<" meanwhile.
     text = _CODE.sub(lambda code: code[0].replace("\n", "\0").replace("<", "\1"), text)
     text = re.sub(r"<(?=([A-Za-z]\w*+)(?!://))", lambda tag: "<" if tag[1] in closed else "&lt;", text)
     text = "\n".join(line.strip() for line in text.strip().split("\n"))
@@ -135,27 +153,24 @@ def _from_text(file: File, text: str, title: str = "") -> Document:
     lines = [line for line in text.split("\n") if line.strip()] or [""]
     stem = PurePosixPath(file.name).stem if file.ending else ""  # a paste has no name
     prefix = _DATE_PREFIX.match(stem)
-    name, opening = stem[prefix.end() :].lstrip("-_ ") if prefix else stem, as_title(lines[0])
-    is_heading = re.match(r"#+ ", lines[0])
-    is_section = FIRST_SECTION.fullmatch(opening) or (name and lines[0].startswith("##"))
-    is_title = (
-        lines[1:] and not is_section and (is_heading or (_may_be_title(opening) and not _date_in(opening)))
-    )
-    title = title or (opening if is_title else "") or name
-    byline = [*lines[as_title(lines[0]) == title :][:_BYLINE_LINES], *lines[-1:]]
-    day = next(filter(None, map(_date_in, map(as_title, byline))), prefix[0] if prefix else "")
-    entry = Document(
-        file.name,
-        title or say("texts.untitled"),
-        day,
-        text=text.strip("\n"),
-        is_file=bool(stem),
-        needs_title=not title,
-    )
-    return _withheld(entry, marks.in_title(title) or marks.in_file_name(name, opening if is_title else ""))
+    day, name = (prefix[0], stem[prefix.end() :].lstrip("-_ ")) if prefix else ("", stem)
+    shown = _title_in(lines, has_name=bool(name))
+    title = title or shown or name or say("texts.untitled")
+    body = lines[1:] if _as_title(lines[0]) == title else lines
+    dates = (_date_in(_as_title(line)) for line in (*body[:_BYLINE_LINES], lines[-1]))
+    entry = Document(file.name, title, next(filter(None, dates), day), text=text.strip("\n"))
+    return _withheld(entry, marks.in_title(title) or marks.in_file_name(name, shown))
 
 
-def as_title(line: str) -> str:
+def _title_in(lines: list[str], has_name: bool) -> str:
+    """The first line, unless it is all there is, a section's heading, a sentence or a date."""
+    opening = _as_title(lines[0])
+    if len(lines) == 1 or FIRST_SECTION.fullmatch(opening) or (has_name and lines[0].startswith("##")):
+        return ""
+    return opening if re.match(r"#+ ", lines[0]) or (_may_be_title(opening) and not _date_in(opening)) else ""
+
+
+def _as_title(line: str) -> str:
     return markdown.plain(re.sub(r"^#+ ", "", line.strip()[:2000]))
 
 
