@@ -98,7 +98,7 @@ def test_a_wrapped_title_keeps_its_date():
         ((CASES / "draft-rows.md").read_text(encoding="utf-8"), (["第一次露营"], [])),
         ((CASES / "issue-index.md").read_text(encoding="utf-8"), (["雨天跑步的装备", "半马之后"], [])),
         ("|Title|Status|\n|-|-|\n|A|live|\n|B|with Sam|\n|C||", (["A", "C"], [4])),
-        ("|标题|写作状态|\n|-|-|\n|A|已发布|\n|B|草稿|", (["A"], [])),
+        ("|标题|目前状态|\n|-|-|\n|A|已发布|\n|B|草稿|", (["A"], [])),
         ("## Drafts\n- A\n## 2024\n- B", (["B"], [])),
         ("## Drafts\n- [ ] A\n- B\n- C | 2024-05-01", (["B", "C"], [3])),
         ("A\n<<<<<<< HEAD\nB\n||||||| base\n=======\nC\n>>>>>>> main\n", (["A", "B", "C"], [2])),

@@ -424,6 +424,11 @@ def test_an_unknown_status_with_no_other_keeps_only_the_title(status):
     ]
 
 
+def test_the_status_of_something_else_withholds_nothing():
+    record = {"aid": "1_1", "title": "A", "content": "Open.", "mediaapi_publish_status": 0}
+    assert [post.text for post in found_of("a.json", json.dumps([record])).posts] == ["Open."]
+
+
 def test_an_undated_title_in_a_plain_table_is_not_called_private(blog):
     assert look(blog, blog.write("../a.csv", f"Title,Date\nA,{DAY}\nB,\n")).notes == []
 

@@ -31,8 +31,6 @@ class Columns:
             field: [names.index(name) for name in sorted(ranks.keys() & names, key=ranks.__getitem__)]
             for field, ranks in _ranked_names().items()
         }
-        if not self.places["status"]:  # a draft must not be missed under 写作状态
-            self.places["status"] = [at for at, name in enumerate(names) if name.endswith(names_of("status"))]
         if title_column is not None:
             chosen, as_typed = one_line(title_column).casefold(), [one_line(n).casefold() for n in header]
             self.places["title"] = [as_typed.index(chosen)] if chosen in as_typed else []

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 from unicodedata import east_asian_width
 
-from blog_topics.lists.columns import Columns
+from blog_topics.lists.columns import Columns, names_of, plain_name
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
@@ -96,16 +96,15 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
     by_level: dict[int, str] = {}
     headings: tuple[str, ...] = ()
     columns: Columns | None = None
-    count = 0
+    count = 0  # the last number of a numbered list
     for index, raw in enumerate(lines):
         content, number = raw.strip(), index + 1
         if index in hidden or _is_table_rule(content):
             continue
         indent = len(raw[: raw.find(content)].replace("\u3000", "  ").expandtabs(4))
-        item = _MARKER.match(content)
         if not content or content[0] == ">" or _RULE.fullmatch(content):
             columns = None
-        elif item and not (item[1] and int(item[1]) != count + 1 and _NOT_A_MARKER.match(content)):
+        elif item := _marker(content, count):
             columns, count = None, int(item[1] or count)
             entries.append(Line(number, number, content[item.end() :], item[0], indent, headings))
         elif heading := found_headings.get(index) or _loose_heading(content, lines[index + 1 : index + 3]):
@@ -120,6 +119,13 @@ def entry_lines(text: str, complain: Complain) -> list[Line]:
             own_columns = columns if "|" in content else None
             entries.append(Line(number, number, content, "", indent, headings, own_columns))
     return entries
+
+
+def _marker(content: str, count: int) -> re.Match[str] | None:
+    """A line's bullet or number. A year or a decimal is one only where it goes on with the count."""
+    marker = _MARKER.match(content)
+    is_out_of_turn = marker and marker[1] and int(marker[1]) != count + 1
+    return None if is_out_of_turn and _NOT_A_MARKER.match(content) else marker
 
 
 def visible_lines(text: str, complain: Complain) -> list[str]:
@@ -243,7 +249,11 @@ def table_cells(row: str) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _columns(header: tuple[str, ...]) -> Columns:
     """The same object for tables with the same header, such as one for each year."""
-    return Columns(header)
+    columns = Columns(header)
+    # People name a status freely. An export has many, such as `comment_status`, that are about other things.
+    statuses = [at for at, name in enumerate(header) if plain_name(name).endswith(names_of("status"))]
+    columns.places["status"] = columns.places["status"] or statuses
+    return columns
 
 
 def _is_table_rule(line: str) -> bool:
