@@ -32,6 +32,7 @@ PEM_HEADER = "-----BEGIN PRIVATE KEY-----"
         "密码：1Password 使用心得",
         "Password: Argon2 or bcrypt",
         "Password 101",
+        "Life without a password\n2024-01-05",
         "1Password: 2024 review",
         "password_verify 的用法",
         "The password is dead",

@@ -269,6 +269,7 @@ def test_defaults_for_other_things_hold_nothing_back(blog, file, settings):
         ("pelicanconf.py", "DEFAULT_METADATA['status'] = 'draft'"),
         ("hugo.toml", r"ignoreFiles = ['\p{Han}']"),
         ("posts/_metadata.yml", "draft: [true"),
+        ("_config.yml", "defaults: [{values: {published: false}"),
     ],
 )
 def test_a_default_of_unknown_scope_needs_approval_by_name(blog, file, settings):

@@ -165,7 +165,7 @@ def _handed_down(path: Path, place: str, fields: Any, *, is_certain: bool = True
 
 def _suspected(text: str, path: Path) -> Iterator[Default]:
     """What cannot be read is searched for marks. Which posts they are meant for is then unknown."""
-    for key, value in re.findall(r"\b(\w++)[\"'\]]*\s*[:=]\W*+(\w+)", text):
+    for key, value in re.findall(r"\b(\w++)[\"'\]]*\s*[:=]\W*+(?=(\w+))", text):
         yield from _handed_down(path, "*", {key: value}, is_certain=False)
 
 

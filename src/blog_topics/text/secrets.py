@@ -32,7 +32,7 @@ _IS = r"""["']?\s{0,3}(?:就?是|[改设]?[为為成]|is\b|[=＝:：])[\s:："'�
 _SECRET_NAME = rf"(?i)(?:{_PASSWORD}|{_TOKEN}|(?<![a-z])key)s?$"
 _STATED_PASSWORD = rf"""(?ix)((?:{_PASSWORD})
     (?![:：]\ ?(?-i:\d[A-Z][a-z]+|[A-Z][A-Za-z]+\d)\ \w)   # not the title "Password: Argon2 or bcrypt"
-    (?:{_IS}|(?![a-z_-])[\s"'“「]{{0,3}}(?=[!-~]{{6}})))    # with no "is" or colon, only a long value
+    (?:{_IS}|(?![a-z_-])[ "'“「]{{0,3}}(?=[!-~]{{6}})))    # with no "is" or colon, only a long value
     (?=[!\#-~]{{0,100}}?(?:[0-9@\#$%^&_+=~]|[!*?][a-z]))    # with a digit or a symbol, so no plain word
     [!\#-~]{{3,500}}(?<![,.;')])"""
 _STATED_TOKEN = rf"""(?aix)((?:{_TOKEN})(?:{_IS}|(?![a-z])[\s"'“「]{{0,3}}))
