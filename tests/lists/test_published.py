@@ -95,7 +95,7 @@ def test_one_title_on_three_dates_is_three_lines(listing, before, added):
         "- 周记",
         "1、[周记](a.md) <!-- 置顶 -->\r\n",
         "- 周记 | 阅读 5\n",
-        "- 周记 |\n",
+        "- 周记 | <!-- 哪天？ -->\n",
         "- 周记 | | 生活 | 阅读 5\n",
         "- 周记｜2026年8月｜生活\n",
         "| 日期 | 标题 |\n|-|-|\n| | 周记 |\n",

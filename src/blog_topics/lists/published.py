@@ -20,7 +20,7 @@ _FIELD_BREAK = re.compile(r"\\.|([|｜\t])")
 _COUNT = r"\d(?:[\d,，.' ]{0,20}\d)?(?: ?[万萬wWkK])?\+?"
 _READS = re.compile(rf"[|｜\t]\s*(?:阅读量?|閱讀|[Rr]eads)[:：\s]+({_COUNT})(?=\s*\|?\s*(?:$|<!--|%%))")
 _FIELD = re.compile(r"[^|｜\s](?:[^|｜\t]*[^|｜\s])?")
-_EMPTY_DATE = re.compile(r"(?<![\\|])\|(?=\s+\||$)")
+_EMPTY_DATE = re.compile(r"(?<![\\|])\|(?=\s+(?:\||<!--|%%)|$)")
 _ABOUT_THE_BLOG = re.compile(r"(?i)\W*(?:(?:关于|联系|版权).{0,2}|友情链接|about(?: me)?|contact|licen[sc]e)")
 # Slow to compile, so left as text until a line has a year in it.
 _WRAPPED_DATE = rf"[\[(（【`*_]{{1,2}}({DATE})[\])）】`*_]{{1,2}}"
