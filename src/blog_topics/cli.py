@@ -49,8 +49,8 @@ def main(argv: list[str] | None = None, *, checkout: Path | None = None) -> int:
 
 def _run(words: list[str], checkout: Path | None) -> int:
     # Imported here, so that a missing library gets a message too.
-    from blog_topics.terminal.commands import add_commands, run_command
     from blog_topics.terminal.console import Terminal
+    from blog_topics.terminal.setup import ask_to_mend_memory
 
     # The common options come first, as they choose the language that the others are explained in.
     given = argparse.Namespace(workspace=None, lang=None, json=False, debug=False, command=None)
@@ -59,7 +59,7 @@ def _run(words: list[str], checkout: Path | None) -> int:
     messages.language.set(given.lang or _configured_language(root))
     if others or given.json:
         parser = _Parser(prog=PROGRAM, description=say("help.program"))
-        add_commands(parser)
+        _add_commands(parser)
         given = parser.parse_args(words, given)
         if given.json and given.command in (None, "setup", "chat", "web", "mcp"):
             parser.error(say("help.no_json"))
@@ -80,10 +80,12 @@ def _run(words: list[str], checkout: Path | None) -> int:
             assistant, terminal, ask_before_creating=not (given.workspace or checkout), debug=given.debug
         )
         return 0
-    result = run_command(assistant, terminal, given)
+    if given.command not in ("doctor", "setup", "web", "mcp"):
+        ask_to_mend_memory(assistant, terminal)
+    result = given.body(assistant, terminal, **{name: getattr(given, name) for name in given.names})
     if given.json:
         _print_json(result.json)
-    return result.status
+    return int(result.status)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -100,6 +102,24 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         command = self.prog.removeprefix(PROGRAM).strip()
         raise UsageProblem("usage", detail=message, command=f"{command} " if command else "")
+
+
+def _add_commands(program: _Parser) -> None:
+    from blog_topics.terminal.commands import COMMANDS
+
+    parsers = {"": program}
+    groups = {"": program.add_subparsers(dest="command", metavar="COMMAND")}
+    for name, (body, options) in COMMANDS.items():
+        parent, _, word = name.rpartition(" ")
+        if parent not in groups:
+            groups[parent] = parsers[parent].add_subparsers()
+        purpose = say(f"help.{name.replace(' ', '_')}")
+        parser = parsers[name] = groups[parent].add_parser(word, help=purpose, description=purpose)
+        names = []
+        for spelling, settings in options:
+            explained: dict[str, Any] = {"help": say(f"help.{settings['help']}")} if "help" in settings else {}
+            names.append(parser.add_argument(spelling, **settings | explained).dest)
+        parser.set_defaults(body=body, names=names)
 
 
 def _report(problem: Problem, words: list[str]) -> int:

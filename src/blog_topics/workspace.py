@@ -183,7 +183,7 @@ class Workspace:
     def _announce(self, *names: str) -> None:
         known = _announced.get()
         covered = (STATE, f"{CARDS}/", *(name for name in known if name.endswith("/")))
-        new = [name for name in names if name not in known and not name.startswith(covered)]
+        new = [name for name in dict.fromkeys(names) if name not in known and not name.startswith(covered)]
         gitignore = self._gitignore_to_write()
         if new := new + ([GITIGNORE] if gitignore else []):
             self.reporter.notice(say("notice.about_to_write", file=with_commas(new)))

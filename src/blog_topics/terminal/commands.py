@@ -1,7 +1,6 @@
 """The subcommands. Each takes its options by name, shows its result, and returns what `--json` prints."""
 
 import sys
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, NamedTuple, TypeVar
@@ -50,29 +49,6 @@ def option(name: str, **settings: Any) -> Option:
 
 def flag(name: str) -> Option:
     return option(f"--{name}", action="store_true", help=name)
-
-
-def add_commands(program: ArgumentParser) -> None:
-    parsers = {"": program}
-    groups = {"": program.add_subparsers(dest="command", metavar="COMMAND")}
-    for name, (body, options) in COMMANDS.items():
-        parent, _, word = name.rpartition(" ")
-        if parent not in groups:
-            groups[parent] = parsers[parent].add_subparsers()
-        purpose = say(f"help.{name.replace(' ', '_')}")
-        parser = parsers[name] = groups[parent].add_parser(word, help=purpose, description=purpose)
-        names = []
-        for spelling, settings in options:
-            explained: Json = {"help": say(f"help.{settings['help']}")} if "help" in settings else {}
-            names.append(parser.add_argument(spelling, **settings | explained).dest)
-        parser.set_defaults(body=body, names=names)
-
-
-def run_command(assistant: Assistant, terminal: Terminal, given: Namespace) -> Result:
-    if given.command not in ("doctor", "setup", "web", "mcp"):
-        setup.ask_to_mend_memory(assistant, terminal)
-    result: Result = given.body(assistant, terminal, **{name: getattr(given, name) for name in given.names})
-    return result
 
 
 def _misuse(name: str, detail: str) -> UsageProblem:

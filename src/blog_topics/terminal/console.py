@@ -16,7 +16,7 @@ from blog_topics.reporter import Reporter
 from blog_topics.terminal import explain
 from blog_topics.terminal.keyboard import read_answer
 from blog_topics.text.messages import say
-from blog_topics.text.plain import is_chinese, one_line, outgoing, plain_width
+from blog_topics.text.plain import is_chinese, outgoing, plain_width
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -72,12 +72,7 @@ class Terminal(Reporter):
         """At a terminal, text past `most_lines` is cut, so that a screen fits. Returns the lines printed."""
         lines = [outgoing(text)]
         if self.can_ask and (indent or most_lines):
-            width, flat = (
-                max(self._out.width - indent - 2, 20),
-                one_line(lines[0]) if "\n" in text else lines[0],
-            )
-            # Chinese breaks anywhere. Breaking it at its few spaces would leave the lines ragged.
-            lines = chop_cells(flat, width) if is_chinese(flat) else textwrap.wrap(flat, width)
+            lines = _wrapped(lines[0], max(self._out.width - indent - 2, 20))
             if most_lines and len(lines) > most_lines:
                 lines[most_lines - 1 :] = [lines[most_lines - 1] + "…"]
         if not self._for_program:
@@ -183,7 +178,11 @@ class Terminal(Reporter):
         self._end_line()
         if self._spinner:
             console = self._out  # only this one knows how to print above the spinner
-        console.print(Text(outgoing(text), style), soft_wrap=True)
+        lines = outgoing(text).split("\n")
+        if self.can_ask and console.is_terminal:  # or the window would break English in mid-word
+            fill = textwrap.TextWrapper(console.width - 1, break_long_words=False, break_on_hyphens=False).fill
+            lines = [line if is_chinese(line) else fill(line) for line in lines]
+        console.print(Text("\n".join(lines), style), soft_wrap=True)
 
     def _end_line(self) -> None:
         if self._line_is_open:
@@ -207,6 +206,11 @@ def is_yes(answer: str) -> bool:
 
 def is_back(answer: str) -> bool:
     return key_in(answer) in _BACK
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    """Chinese breaks anywhere. Breaking it at its few spaces would leave the lines ragged."""
+    return chop_cells(text.replace("\n", " "), width) if is_chinese(text) else textwrap.wrap(text, width)
 
 
 def _tidy(line: str) -> str:

@@ -14,6 +14,7 @@ from blog_topics.topics import cards
 # These keep each screen within a window of 32 lines by 80 columns.
 _LINES_OF_A_TOPIC = 4
 _ROWS_ON_A_PAGE = 20
+_TAGS_SHOWN = 3
 _KEYS_IN_A_LINE, _KEY_CELLS = 3, 26
 
 
@@ -71,17 +72,19 @@ def summary(terminal: Terminal, result: Outcome, marks: Mapping[str, str]) -> No
     terminal.print("\n" + "\n".join(result.notes), "dim")
     for number, topic in enumerate(result.topics, 1):
         if topic is cards.first_prompt(result.topics):
-            terminal.print(say("card.prompts_follow"), "cyan", most_lines=1)
+            terminal.print(say("card.prompts_follow"), "cyan", most_lines=2)
         title = f"{number}. {topic.title}{marks.get(topic.title, '')}"
         room = _LINES_OF_A_TOPIC - terminal.print(title, "bold", most_lines=2)
         nearest = cards.labelled(say("card.nearest"), topic.nearest) if topic.nearest else ""
         facts = " · ".join(filter(None, (nearest, cards.describe_reads(topic))))
-        if reason := topic.angle if topic.kind == "prompt" else topic.why or topic.angle:
+        if topic.kind != "prompt" and (reason := topic.why or topic.angle):
             terminal.print(reason, indent=3, most_lines=room - bool(facts))
         if facts:
             terminal.print(facts, "dim", indent=3, most_lines=1)
     if result.read:
         terminal.print(cards.describe_read(result.read), "dim", most_lines=2)
+    if result.dropped:
+        terminal.print(say("list.dropped", count=len(result.dropped)), "dim")
     if result.questions:
         terminal.print(cards.labelled(say("list.questions"), result.questions[0]), most_lines=1)
     _saved(terminal, result)
@@ -163,9 +166,9 @@ def marks_of(run: Run, marks: dict[str, Mark]) -> dict[str, str]:
 
 
 def post_line(post: Post) -> str:
-    tags = f"[{', '.join(post.tags)}]" if post.tags else ""
+    tags = f"[{', '.join(post.tags[:_TAGS_SHOWN])}]" if post.tags else ""
     reads = "" if post.reads is None else say("list.reads", reads=f"{post.reads:,}")
-    return "  ".join(filter(None, (post.date and f"{post.date:<10}", post.title, tags, reads)))
+    return "  ".join(filter(None, (post.date and f"{post.date:<10}", post.title, reads, tags)))
 
 
 def verdict(terminal: Terminal, found: Verdict) -> None:

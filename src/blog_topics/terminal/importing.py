@@ -11,7 +11,7 @@ from blog_topics.terminal import display
 from blog_topics.terminal.console import Keys, Terminal, is_back, is_yes, key_in
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import shorten
-from blog_topics.workspace import typed_path
+from blog_topics.workspace import MEMORY, typed_path
 
 if TYPE_CHECKING:  # the readers of files and sites load only when something is brought in
     from blog_topics.posts.preview import Found, Preview
@@ -102,8 +102,9 @@ def _link(assistant: Assistant, terminal: Terminal, path: str) -> None:
         and not terminal.confirm(say("ask.relink", path=present.path))
     ):
         return
-    assistant.link(path)
-    assistant.drop_sample()
+    with assistant.workspace.announced(MEMORY, *assistant.sample_files()):
+        assistant.link(path)
+        assistant.drop_sample()
     status = assistant.link_status()
     terminal.print(say("list.link", path=status.path, posts=status.posts, drafts=status.drafts), "green")
     for line in [*status.lines(), say("next.see_posts")]:
@@ -162,6 +163,8 @@ def _review(assistant: Assistant, terminal: Terminal, found: "Preview", may_fetc
         found.correct(1, title=terminal.ask_optional(say("ask.missing_title")) or None)
     pages = display.Pages(terminal, _rows(found), size=12)
     _show(terminal, found, pages)
+    if found.new and assistant.sample_files():
+        terminal.notice(say("list.replaces_sample"))
     while True:
         links = found.links if may_fetch else []
         names = ["untick", "correct", *(["titles_only"] if found.texts or links else [])]

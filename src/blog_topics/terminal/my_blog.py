@@ -28,11 +28,11 @@ def manage(assistant: Assistant, terminal: Terminal) -> None:
     _show_keys(assistant, terminal)
     for keys in terminal.answers(say("ask.my_blog"), expects_paste=True):
         with terminal.showing_problems():
-            if keys.words:
-                importing.bring_in(assistant, terminal, keys.typed)
-            else:
+            if keys.alone:
                 _act(assistant, terminal, keys.alone)
                 _show_overview(assistant, terminal)
+            else:
+                importing.bring_in(assistant, terminal, keys.typed)
         _show_keys(assistant, terminal)
 
 
@@ -108,8 +108,8 @@ def _browse(assistant: Assistant, terminal: Terminal, *, only_withheld: bool) ->
     def rows() -> list[str]:
         return display.with_numbers(map(_describe, posts))
 
-    search, posts = "", find()
-    pages = display.Pages(terminal, rows(), size=12)
+    search, posts, size = "", find(), 8 if only_withheld else 15
+    pages = display.Pages(terminal, rows(), size)
     again = False
     while True:
         terminal.print(say("list.found" if search else "list.posts", count=len(posts), search=search), "bold")
@@ -125,7 +125,7 @@ def _browse(assistant: Assistant, terminal: Terminal, *, only_withheld: bool) ->
             pages.rows = rows()
         elif keys.alone != "n":
             search, posts = keys.typed, find(keys.typed)
-            pages = display.Pages(terminal, rows(), size=12)
+            pages = display.Pages(terminal, rows(), size)
 
 
 def _change(assistant: Assistant, terminal: Terminal, keys: Keys, post: Post) -> None:
@@ -149,10 +149,9 @@ def _change(assistant: Assistant, terminal: Terminal, keys: Keys, post: Post) ->
 
 
 def _describe(post: Post) -> str:
-    status = (
-        "draft_approved" if post.draft and post.approved else "withheld" if post.draft else post.text_status
-    )
-    line = f"[{say(f'list.text_{status}')}] {post.date or ''} {consent.title_of(post)}"
+    status = ("draft_approved" if post.approved else "draft") if post.draft else post.text_status
+    title = post.title if post.draft else consent.title_of(post)
+    line = " ".join(filter(None, (f"[{say(f'list.text_{status}')}]", post.date, title)))
     return f"{line}\n{post.mark}" if post.mark else line
 
 

@@ -74,10 +74,11 @@ def ask_opening(assistant: Assistant, terminal: Terminal) -> None:
 
 def ask_questions(assistant: Assistant, terminal: Terminal, questions: Sequence[str]) -> bool:
     """True if any was answered."""
-    terminal.notice(f"\n{say('ask.questions')}")
     is_answered = False
     for question in questions:
-        terminal.print(question, "bold")
+        terminal.print(f"\n{question}", "bold")
+        if question == questions[0]:
+            terminal.notice(say("ask.questions"))
         for keys in terminal.answers(say("ask.question")):
             try:
                 assistant.add_lately(keys.typed, question)
