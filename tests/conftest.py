@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyperclip
 import pytest
 
 from blog_topics import cli
@@ -136,6 +137,10 @@ class Blog:
     def menu(self, *answers):
         return self.run(typed="".join(f"{answer}\n" for answer in answers))
 
+    def use(self, *answers):
+        """The menu at a terminal, which is left after these answers. Returns what it showed."""
+        return self.at_a_terminal("--debug", typed=[*answers, "0"]).out
+
     def chat(self, *lines):
         return self.run("chat", typed="".join(f"{line}\n" for line in lines))
 
@@ -192,6 +197,32 @@ def server(blog, monkeypatch):
     with ScriptedServer() as scripted:
         blog.write(".env", f"OPENAI_API_KEY={KEY}\nOPENAI_BASE_URL={scripted.url}\nOPENAI_MODEL=scripted\n")
         yield scripted
+
+
+class Clipboard:
+    """Also the person at the chat window, who notes the request and copies a reply."""
+
+    def __init__(self):
+        self.text, self.requests = "", []
+
+    def copy(self, text):
+        self.text = text
+
+    def replies(self, reply):
+        def press_enter():
+            self.requests.append(self.text)
+            self.text = reply
+            return ""
+
+        return press_enter
+
+
+@pytest.fixture
+def clipboard(monkeypatch):
+    board = Clipboard()
+    monkeypatch.setattr(pyperclip, "copy", board.copy)
+    monkeypatch.setattr(pyperclip, "paste", lambda: board.text)
+    return board
 
 
 def post(title, body="A whole post, though a short one.", day=None, **fields):

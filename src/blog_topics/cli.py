@@ -117,7 +117,9 @@ def _add_commands(program: _Parser) -> None:
         parser = parsers[name] = groups[parent].add_parser(word, help=purpose, description=purpose)
         names = []
         for spelling, settings in options:
-            explained: dict[str, Any] = {"help": say(f"help.{settings['help']}")} if "help" in settings else {}
+            explained: dict[str, Any] = (
+                {"help": say(f"help.{settings['help']}")} if "help" in settings else {}
+            )
             names.append(parser.add_argument(spelling, **settings | explained).dest)
         parser.set_defaults(body=body, names=names)
 

@@ -180,7 +180,9 @@ class Terminal(Reporter):
             console = self._out  # only this one knows how to print above the spinner
         lines = outgoing(text).split("\n")
         if self.can_ask and console.is_terminal:  # or the window would break English in mid-word
-            fill = textwrap.TextWrapper(console.width - 1, break_long_words=False, break_on_hyphens=False).fill
+            fill = textwrap.TextWrapper(
+                console.width - 1, break_long_words=False, break_on_hyphens=False
+            ).fill
             lines = [line if is_chinese(line) else fill(line) for line in lines]
         console.print(Text("\n".join(lines), style), soft_wrap=True)
 

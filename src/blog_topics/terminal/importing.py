@@ -88,8 +88,9 @@ def _files_in(answer: str) -> list[str]:
 def split_dragged(line: str) -> list[str]:
     """Each path keeps its shell's quoting, which `typed_path` reads."""
     # The old console of Windows puts no space between one dragged file and the next.
-    line = re.sub(r'(?<=[\w"])(?="[A-Z]:\\)|(?<=\w)(?=[A-Z]:\\)|(?<=\w")(?=[A-Z]:\\)', " ", line)
-    return [word for word in re.findall(r"""(?:"[^"]*"|'[^']*'|\\.|\S)+""", line) if word != "&"]
+    windows = r'"[A-Z]:\\[^"]*"|[A-Z]:\\(?:(?![A-Z]:\\)[^\s"])*'
+    others = r"""(?:"[^"]*"|'[^']*'|\\.|\S)+"""
+    return [word for word in re.findall(f"{windows}|{others}", line) if word != "&"]
 
 
 def _link(assistant: Assistant, terminal: Terminal, path: str) -> None:

@@ -5,6 +5,7 @@ import os
 import select
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -37,6 +38,15 @@ def answers_to(keys, count=1, *, hidden=False):
 
 def test_a_paste_of_many_lines_is_one_answer():
     assert answers_to(pasted("甲\r\n乙\r") + "\r") == ["甲\n乙\n"]
+
+
+@pytest.mark.parametrize("expects_paste", [False, True])
+def test_tabs_and_crlf_arrive_as_pasted_where_a_paste_is_not_marked(expects_paste):
+    with create_pipe_input() as pipe, create_app_session(input=pipe):
+        pipe.send_text("标题\t日期\r\n\r\n甲\t2024\r\n")
+        threading.Timer(0.6, pipe.send_text, ["\r"]).start()
+        answer = keyboard.read_answer("? ", hidden=False, expects_paste=expects_paste)
+    assert answer == "标题\t日期\n\n甲\t2024\n"
 
 
 def test_answers_typed_before_their_questions_stay_apart():

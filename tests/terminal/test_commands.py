@@ -1,5 +1,6 @@
 """The contract that scripts rely on: commands, exit statuses and JSON keys."""
 
+import json
 import os
 from datetime import date
 
@@ -9,9 +10,17 @@ from markdown_it import MarkdownIt
 from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem
-from blog_topics.workspace import IDEAS, PUBLISHED
-from conftest import KEY, link
-from scripted_server import NEW_TITLES, repeats, topics
+from blog_topics.llm.providers import PROVIDERS
+from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED
+from conftest import KEY, link, post
+from scripted_server import NEW_TITLES, Says, repeats, topics
+
+QUESTION = "你最近修过什么？"
+REPLY = json.dumps({"topics": [{"title": title} for title in NEW_TITLES], "questions": [QUESTION]})
+PLAN = json.dumps(
+    {"titles": ["盆要够深"], "claim": "根比叶要紧", "outline": ["量根"], "to_find_out": ["多深"]}
+)
+ARTICLE = "第一次烤戚风\n\n蛋白打到干性发泡，蛋糕还是塌了腰。\n后来发现是没有倒扣。"
 
 
 def test_generate(blog):
@@ -50,8 +59,8 @@ def test_history_adopt_and_reject(blog):
 def test_lists(blog):
     blog.write(IDEAS, "- 一个想法\n- [x] 写完了\n")
     assert [blog.json("publish", "读书 | 活着").json["added"] for _ in range(2)] == [1, 0]
-    post = {"title": "读书 | 活着", "date": date.today().isoformat(), "tags": [], "path": None}
-    assert blog.json("published", "讀書").json == [post]
+    listed = {"title": "读书 | 活着", "date": date.today().isoformat(), "tags": [], "path": None}
+    assert blog.json("published", "讀書").json == [listed | {"text": "none", "reads": None}]
     assert blog.json("published", "别的").json == []
     assert [idea["text"] for idea in blog.json("ideas").json] == ["一个想法"]
 
@@ -192,3 +201,107 @@ def test_outputs_go_only_to_the_real_folder(blog, tmp_path):
 def test_reading_writes_nothing(blog):
     assert tools.read_published_topics(blog.workspace) == tools.read_ideas(blog.workspace) == []
     assert not list(blog.root.iterdir())
+
+
+def test_lately_and_dismissing(blog):
+    assert [blog.json("lately", "add", "学", "游泳").json for _ in range(2)] == [
+        {"added": True},
+        {"added": False},
+    ]
+    assert blog.json("lately").json == [{"date": date.today().isoformat(), "text": "学 游泳"}]
+    blog.write(IDEAS, "- 交电费\n")
+    (lead,) = blog.json("leads").json
+    assert lead["id"] in blog.run("leads").out
+    assert blog.json("leads", "dismiss", "nothing").status == 2
+    assert blog.json("leads", "dismiss", lead["id"]).json == {"dismissed": ["交电费"]}
+
+
+def test_titles_and_an_article_from_standard_input(blog):
+    titles = "甲的故事\n乙的做法\n".encode("gbk")
+    assert blog.run("import", "-", "--json", typed=titles).status == 2
+    assert blog.run("import", "-", "--yes", "--json", typed=titles).json == {
+        "added": 2,
+        "texts": 0,
+        "skipped": [],
+    }
+    assert blog.run("publish", "戚风", "--text", "-", "--json", typed=ARTICLE).json == {"added": 1}
+    assert [post["title"] for post in blog.json("published", "倒扣", "--text").json] == ["戚风"]
+    assert blog.json("publish", "别的", "--text", "no such file").code == "not_found"
+    assert "别的" not in [post["title"] for post in blog.json("published").json]
+
+
+def test_texts_are_saved_only_with_a_yes_and_a_repeated_import_asks_a_script_nothing(blog):
+    export = blog.write("../a.csv", "标题,发布时间,正文\n雨中跑,2024-05-01,鞋里全是水。\n")
+    texts = [
+        blog.json("import", export, *flags).json["texts"]
+        for flags in (["--yes", "--titles-only"], [], ["--yes"])
+    ]
+    assert texts == [0, 0, 1]
+
+
+def test_ignore_is_kept_and_cleared(blog):
+    blog.link(
+        {"a.md": post("A"), "clips/b.md": post("B"), "c.md": post("C")},
+        "--ignore",
+        "clips/",
+        "--ignore",
+        "c.md",
+    )
+    assert (blog.json("link").json["ignore"], [post["title"] for post in blog.json("published").json]) == (
+        ["clips/", "c.md"],
+        ["A"],
+    )
+    assert blog.json("link", "--ignore", "").json["posts"] == 3
+
+
+def test_a_brief_by_prompt_and_answer(blog):
+    blog.run("prompt", "--short")
+    assert blog.run("answer", "--json", typed=REPLY).json["questions"] == [QUESTION]
+    assert blog.json("prompt", "跑步", "--brief", 1).status == 2
+    assert NEW_TITLES[1] in blog.json("prompt", "--brief", 2, "--run", 1).json["prompt"]
+    assert "根比叶要紧" in blog.read(blog.run("answer", "--json", typed=PLAN).json["output"])
+
+
+def test_a_brief_calls_the_model_only_with_the_flag(blog, server):
+    blog.write(MEMORY, json.dumps({"history": [{"topics": ["雨中跑"]}]}))
+    server.script = [Says(PLAN)]
+    briefs = [blog.read(blog.json("brief", 1, *flags).json["output"]) for flags in ([], ["--develop"])]
+    assert (["根比叶要紧" in brief for brief in briefs], len(server.requests)) == ([False, True], 1)
+
+
+def test_a_wish_goes_with_like(blog):
+    blog.run("answer", typed=REPLY)
+    assert "写给新手" in blog.json("prompt", "--like", 2, "--wish", "写给新手").json["prompt"]
+    assert [blog.json(name, "--wish", "写给新手").code for name in ("prompt", "generate")] == ["usage"] * 2
+
+
+def test_publish_takes_a_date(blog):
+    assert blog.json("publish", "雨中跑", "--date", "01/02/2024").code == "unclear_post_date"
+    blog.run("publish", "雨中跑", "--date", "2024-05-01")
+    assert [post["date"] for post in blog.json("published").json] == ["2024-05-01"]
+
+
+def test_sharing_lists_what_it_approved_and_a_run_what_it_read(blog):
+    blog.link({"a.md": post("韭葱怎么种"), "b.md": post("日记", private="true")})
+    approved, _, withheld = blog.run("link", "--share", "text").out.partition("已关联")
+    assert ("韭葱怎么种" in approved, "日记" in approved, "日记" in withheld) == (True, False, True)
+    assert blog.json("prompt").json["read"] == ["韭葱怎么种"]
+    assert "读了 1 篇正文：《韭葱怎么种》" in blog.run("answer", typed=REPLY).out
+
+
+def test_sharing_says_when_posts_need_approval_by_name(blog):
+    files = {"posts/a.md": post("韭葱"), "posts/posts.11tydata.js": "module.exports = { draft: isDraft() };"}
+    blog.link(files | {".eleventy.js": ""})
+    assert "逐篇同意" in blog.run("link", "--share", "text").err
+    assert blog.json("published").json[0]["text"] == "unasked"
+
+
+@pytest.mark.parametrize(("status", "typed"), [(401, []), (500, [""])])
+def test_setup_says_why_a_server_lists_no_models(blog, server, monkeypatch, status, typed):
+    def refuse(*_):
+        raise Problem("wrong_key" if status == 401 else "server_error", host="a", source="", detail="REFUSED")
+
+    monkeypatch.setattr(Assistant, "models_on_server", refuse)
+    before = blog.read(".env")
+    result = blog.at_a_terminal("setup", typed=[len(PROVIDERS) + 1, server.url, "", *typed])
+    assert (result.status, "REFUSED" in result.err, blog.read(".env")) == (1, True, before)

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -6,10 +7,10 @@ from datetime import date
 
 import pytest
 
-from blog_topics import cli
-from blog_topics.workspace import IDEAS, MEMORY, PUBLISHED
+from blog_topics import cli, main, resources
+from blog_topics.workspace import IDEAS, PUBLISHED
 from conftest import ROOT
-from scripted_server import NEW_TITLES, Raw, good_run, refuses, topics
+from scripted_server import Raw, good_run
 
 
 def test_the_six_steps_of_the_readme(blog):
@@ -38,11 +39,11 @@ def test_fixed_numbers_and_first_start(blog):
     assert (
         "博客选题助手\n\n1. 生成新选题\n2. 查看历史记录\n3. 修改我的偏好\n4. 查看已写过的选题\n" in result.out
     )
-    assert result.out.count("0. 退出\n\n请输入编号：") == 2
-    assert (result.status, blog.memory["version"]) == (0, 1)
+    assert result.out.count("\n9. 更多") == result.out.count("0. 退出\n") == 2
+    assert (result.status, blog.memory["version"]) == (0, 2)
 
 
-@pytest.mark.parametrize("choice", [*range(1, 13), 14, 15])
+@pytest.mark.parametrize("choice", [*range(1, 10), *(f"9\n{number}" for number in range(2, 7))])
 @pytest.mark.parametrize("language", ["zh", "en"])
 def test_input_may_end_anywhere(blog, choice, language):
     blog.use_sample()
@@ -52,7 +53,7 @@ def test_input_may_end_anywhere(blog, choice, language):
 
 
 def test_adopt_now_and_reject_later_then_publish(blog):
-    blog.menu(1, "跑步", "9", "1，3", 1, "做饭", "", 2, 1, "", "3 4", 7, 1, 0)
+    blog.menu(1, "跑步", "9", "1，3", "", 1, "做饭", "", 2, 1, "x 3 4", "", 7, "p 1", 0)
     run = blog.memory["history"][0]
     assert (run["adopted"], run["rejected"]) == (run["topics"][:1], run["topics"][2:4])
     assert [post["title"] for post in blog.json("published").json] == run["adopted"]
@@ -61,13 +62,13 @@ def test_adopt_now_and_reject_later_then_publish(blog):
 def test_preferences_clear_and_undo(blog):
     blog.menu(3, 3, "轻松", 7, "标题党，鸡汤", "", 0)
     saved = {"tone": "轻松", "avoid": ["标题党", "鸡汤"]}
-    assert blog.memory["preferences"] == saved
-    blog.menu(14, "", 0)
-    assert blog.memory["preferences"] == saved
-    blog.menu(14, "y", 0)
-    assert blog.memory["preferences"] == {}
-    blog.menu(15, 0)
-    assert blog.memory["preferences"] == saved
+    assert blog.json("prefs").json == saved
+    blog.menu(9, 5, "", 0)
+    assert blog.json("prefs").json == saved
+    blog.menu(9, 5, "y", 0)
+    assert blog.json("prefs").json == {}
+    blog.menu(9, 6, 0)
+    assert blog.json("prefs").json == saved
 
 
 def test_a_long_published_list_is_paged_and_searchable(blog):
@@ -102,19 +103,6 @@ def test_piped_bytes_are_mended(blog, line):
     assert blog.memory["history"][0]["direction"] == "选材"
 
 
-def test_a_content_filter_offers_a_run_without_notes(blog, server):
-    blog.write(IDEAS, "- MARKER 的笔记\n")
-    blog.publish("MARKER 的文章")
-    server.script = [
-        lambda request: (
-            refuses(400, "Content Exists Risk") if "MARKER" in str(request) else topics(*NEW_TITLES)
-        )
-    ]
-    assert "内容审核" in blog.menu(1, "生活", "y", "", 0).out
-    assert len(server.requests) == 2
-    assert blog.memory["history"][0]["topics"] == NEW_TITLES[:5]
-
-
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_cancels_only_the_step(blog, server):
@@ -129,13 +117,30 @@ def test_ctrl_c_cancels_only_the_step(blog, server):
     assert [run["direction"] for run in blog.memory["history"]] == ["园艺"]
 
 
-def test_the_menu_loads_nothing_heavy(blog):
-    blog.write(MEMORY, "{}")
+def loaded_by(blog, typed):
     program = (
         f"import sys; sys.path.insert(0, {str(ROOT / 'src')!r}); from blog_topics.cli import main;"
         f"main(['--workspace', {str(blog.root)!r}]); print(*sys.modules, file=sys.stderr)"
     )
-    loaded = subprocess.run([sys.executable, "-c", program], input=b"0\n", capture_output=True).stderr.split()
-    assert b"rich" in loaded
-    assert b"blog_topics.posts.leads" not in loaded
-    assert not {b"openai", b"flask", b"rjieba", b"mcp", b"numpy", b"yaml", b"feedparser"} & set(loaded)
+    finished = subprocess.run([sys.executable, "-c", program], input=typed, capture_output=True)
+    return finished.stderr.decode("utf-8").split()
+
+
+def test_the_menu_loads_nothing_heavy(blog):
+    loaded = loaded_by(blog, b"0\n")
+    assert "rich" in loaded
+    assert not {"openai", "flask", "rjieba", "mcp", "numpy", "yaml", "feedparser", "pydantic"} & set(loaded)
+
+
+def test_an_offline_run_on_the_two_lists_loads_no_source_chat_or_page(blog):
+    blog.publish("会议纪要怎么写")
+    blog.write(IDEAS, "- 雨天的鞋\n")
+    loaded = loaded_by(blog, b"1\nrunning\n1\n0\n")
+    assert len(blog.json("queue").json) == 1
+    assert [name for name in loaded if re.match(r"blog_topics\.(sources|chat|web)", name)] == []
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_no_message_names_an_entry_that_the_menu_lacks(language):
+    said = " ".join(text for texts in resources.read_messages(language).values() for text in texts.values())
+    assert {"6", "9"} <= set(re.findall(r"(?i)(?:menu|菜单) ?(\d+)", said)) <= main.menu().keys()

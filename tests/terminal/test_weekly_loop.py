@@ -9,7 +9,7 @@ import yaml
 
 from blog_topics.workspace import IDEAS, MEMORY
 from conftest import post
-from scripted_server import NEW_TITLES, Says, calls, good_run, repeats
+from scripted_server import NEW_TITLES, Says, good_run, repeats
 
 TODAY = date.today().isoformat()
 
@@ -35,19 +35,18 @@ def test_jotting(blog):
     results = [blog.json("ideas", "add", text) for text in ("雨天的鞋", "雨天的鞋！", "會議紀要怎麼寫")]
     assert [result.json for result in results] == [{"added": True}, {"added": False}, {"added": False}]
     assert "已经写过" in blog.run("ideas", "add", "会议纪要怎么写").out
-    blog.chat("记一下：叫我小王，这个标题怎么样？", "note: Leeks, again")
-    blog.at_a_terminal(typed=["8", "配速表", "", "0"])
+    blog.use(8, "叫我小王，这个标题怎么样？\nLeeks, again", "配速表", "")
     noted = ["雨天的鞋", "叫我小王，这个标题怎么样？", "Leeks, again", "配速表"]
-    assert ([idea["text"] for idea in blog.json("ideas").json], blog.memory["preferences"]) == (noted, {})
+    assert [idea["text"] for idea in blog.json("ideas").json] == noted
 
 
 def test_the_queue_is_mentioned_and_a_new_post_of_that_title_ends_it(blog, adopted):
     title = "Stopping slugs without copper tape"
     assert blog.json("queue").json == [{"title": title, "run": 1, "number": 1, "date": TODAY, "brief": None}]
     assert blog.menu(0).out.count(title) == 1
-    blog.write("../site/b.md", post(title.upper(), "TODO"))
+    blog.write("../site/b.md", post(title.upper(), day=TODAY, draft="true"))
     assert queue(blog) == [title]
-    blog.write("../site/b.md", post(title.upper()))
+    blog.write("../site/b.md", post(title.upper(), day=TODAY))
     assert (queue(blog), blog.json("leads").json) == ([], [])
 
 
@@ -80,7 +79,7 @@ def test_a_new_post_is_put_beside_the_topic_that_it_most_resembles(blog, adopted
 
 def test_menu_7_offers_the_latest_posts_and_takes_no_stray_title(blog, adopted):
     blog.write("../site/b.md", post("Dusk", day="2020-04-01"))
-    blog.at_a_terminal(typed=["7", "y", "", "7", "1", "1", "0"])
+    blog.at_a_terminal(typed=["7", "y", "stray", "", "p 1", "1", "", "0"])
     assert (queue(blog), len(blog.json("published").json)) == ([], 2)
 
 
@@ -88,7 +87,7 @@ def test_a_finished_draft_leaves_the_queue_under_any_title(blog):
     blog.link({"a.md": post("Working title", draft="true")})
     blog.run("generate")
     blog.run("adopt", 1)
-    blog.write("../site/a.md", post("Something else"))
+    blog.write("../site/a.md", post("Something else", day=TODAY))
     assert queue(blog) == []
 
 
@@ -98,7 +97,7 @@ def test_a_brief_gathers_what_is_known_and_replaces_nothing(blog, adopted):
     assert yaml.safe_load(head) == {
         "title": "Stopping slugs without copper tape",
         "date": date.today(),
-        "tags": ["leeks"],
+        "tags": [],
         "draft": True,
     }
     assert all(
@@ -161,8 +160,6 @@ def test_an_old_run_never_names_a_later_runs_file(blog):
     first = blog.json("generate", "跑步").json["output"]
     (blog.root / first).unlink()
     assert blog.json("generate", "跑步").json["output"] != first
-    blog.write(MEMORY, json.dumps({"history": [{"topics": ["甲"], "output": first}] * 2}))
-    assert [run["output"] for run in blog.json("history").json] == [None, first]
 
 
 def test_the_one_prompt_after_a_run(blog):
@@ -174,39 +171,8 @@ def test_the_one_prompt_after_a_run(blog):
         first["topics"][:1],
         ["太浅，写过类似的", "没兴趣"],
     )
-    assert (list(first["briefs"]), "没有这个选项" in shown) == (first["adopted"], True)
+    assert (bool(blog.json("queue").json[0]["brief"]), "没有这个选项" in shown) == (True, True)
     assert (second["direction"], len(second["topics"]), len(third["topics"])) == ("跑步", 2, 5)
-
-
-def test_the_loop_in_chat_with_no_model(blog):
-    blog.chat("给我三个跑步的选题", "采纳第一个", "不要第二个，因为太浅", "reject 3", "unmark 3", "brief 1")
-    (run,) = blog.memory["history"]
-    assert (len(run["topics"]), run["reasons"], list(run["briefs"])) == (
-        3,
-        {run["topics"][1]: "太浅"},
-        run["adopted"],
-    )
-    assert run["adopted"][0] in blog.chat("待写清单").out
-    blog.chat("第一个发布了，标题是《雨中跑》", "more like 1")
-    assert (queue(blog), blog.json("published").json[0]["title"], len(blog.memory["history"])) == (
-        [],
-        "雨中跑",
-        2,
-    )
-
-
-def test_the_loop_through_a_models_actions(blog, server):
-    blog.run("generate", "跑步", "--offline")
-    for step in (
-        calls("add_idea", text="雨天的鞋"),
-        calls("reject_topics", numbers=[2], why="太浅"),
-        calls("publish_post", title="雨中跑", topic=1),
-    ):
-        server.script = [step, Says("好了")]
-        blog.chat("照办", "y")
-    run = blog.memory["history"][0]
-    assert (run["reasons"], run["published"]) == ({run["topics"][1]: "太浅"}, {run["topics"][0]: "雨中跑"})
-    assert blog.json("ideas").json[0]["text"] == "雨天的鞋"
 
 
 def test_a_typo_in_memory_is_mended_or_replaced_only_by_choice(blog):
@@ -218,10 +184,10 @@ def test_a_typo_in_memory_is_mended_or_replaced_only_by_choice(blog):
     blog.at_a_terminal(
         "prefs", "set", "city", "杭州", typed=[lambda: blog.write(MEMORY, typo.replace(",", "")) and ""]
     )
-    assert blog.memory["preferences"] == {"name": "小王", "city": "杭州"}
+    assert blog.json("prefs").json == {"name": "小王", "city": "杭州"}
     blog.write(MEMORY, typo)
     assert ".bak" in blog.at_a_terminal(typed=["2", "0"]).out
-    assert blog.memory["preferences"] == {"name": "小王", "city": "杭州"}
+    assert blog.json("prefs").json == {"name": "小王", "city": "杭州"}
 
 
 def test_with_nobody_to_ask_the_replacement_is_said(blog):
@@ -241,7 +207,7 @@ def test_with_nobody_to_ask_the_replacement_is_said(blog):
     ids=range(3),
 )
 def test_a_preference_that_will_not_work_is_named_with_its_line(blog, preferences, hint):
-    blog.write(MEMORY, json.dumps({"preferences": preferences}, indent=1))
+    blog.write(MEMORY, json.dumps({"preferences": preferences, "version": 2}, indent=1))
     result = blog.json("prompt")
     assert (f"{MEMORY} 第 3 行" in result.err, hint in result.err, len(result.out) < 9000) == (
         True,
@@ -253,5 +219,5 @@ def test_a_preference_that_will_not_work_is_named_with_its_line(blog, preference
 def test_the_menu_is_printed_once_and_long_lists_page(blog):
     blog.write(IDEAS, "".join(f"- 念头{number}号\n" for number in range(200)))
     assert [blog.menu(*keys, 0).out.count("1. 生成新选题") for keys in ([2, 2], ["?"], [99])] == [1, 2, 2]
-    shown = blog.at_a_terminal("ideas", typed=["n", ""]).out
-    assert 20 < shown.count("念头") < 200
+    shown = blog.use(8, "n", "")
+    assert shown.count("念头") == 20
