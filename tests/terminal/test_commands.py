@@ -290,8 +290,7 @@ def test_sharing_lists_what_it_approved_and_a_run_what_it_read(blog):
 
 
 def test_sharing_says_when_posts_need_approval_by_name(blog):
-    files = {"posts/a.md": post("韭葱"), "posts/posts.11tydata.js": "module.exports = { draft: isDraft() };"}
-    blog.link(files | {".eleventy.js": ""})
+    blog.link({"posts/a.md": post("韭葱"), "posts/posts.11tydata.js": "export default {draft: true}"})
     assert "逐篇同意" in blog.run("link", "--share", "text").err
     assert blog.json("published").json[0]["text"] == "unasked"
 

@@ -1,6 +1,7 @@
 """The menu as a person meets it: from choice 1 to five topics, and on to a published post."""
 
 import json
+import re
 from datetime import date
 
 import pyperclip
@@ -323,3 +324,13 @@ def test_menu_4_shows_reads(blog):
 def test_what_to_avoid_is_shown_back_as_it_was_understood(blog):
     shown = blog.use(3, 7, "Kindle 键盘，运维", "")
     assert all(words in shown for words in ("- 「Kindle 键盘」\n", "- 「运维」\n", "逗号分开"))
+
+
+def test_each_step_announces_the_bloggers_files_once(blog, clipboard):
+    blog.use_sample()
+    run = [1, "甲的故事\n乙的做法", "", "", "", "修好了龙头", clipboard.replies(REPLY)]
+    keys = ["1 2", "x 3 4", "", "b 1", clipboard.replies(PLAN), "p 1", "雨中跑", "", "u 1", "n", ""]
+    shown = blog.use(*run, *keys, 8, "雨天的鞋", "", 9, 5, "y", 9, 6)
+    steps = re.split(r"(?m)[：）]$", shown)
+    assert [step for step in steps if step.count("准备写入") > 1] == []
+    assert not re.search(r"准备写入.*(state\.json|cards/|\.cache)", shown)

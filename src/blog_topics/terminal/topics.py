@@ -9,6 +9,7 @@ from blog_topics.models import TOPICS_PER_RUN, Mark, Outcome, Queued, Way, marks
 from blog_topics.terminal import consent, display, importing, notes, setup, window
 from blog_topics.terminal.console import Keys, Terminal, key_in
 from blog_topics.text.messages import say, with_commas
+from blog_topics.workspace import MEMORY
 
 _LATEST = 5
 
@@ -197,8 +198,9 @@ def _reject(assistant: Assistant, terminal: Terminal, keys: Keys, rows: list[Row
         raise UsageProblem("reason_apart", number=keys.numbers[0])
     chosen = keys.among(rows)
     why = why or terminal.ask_optional(say("ask.why"))
-    for row in chosen:
-        mark(assistant, terminal, "rejected", [row.title], row.run, why)
+    with assistant.workspace.announced(MEMORY):
+        for row in chosen:
+            mark(assistant, terminal, "rejected", [row.title], row.run, why)
     terminal.notice(say("next.undo", number=chosen[0].number))
 
 
