@@ -182,7 +182,8 @@ class Workspace:
 
     def _announce(self, *names: str) -> None:
         known = _announced.get()
-        covered = (STATE, f"{CARDS}/", *(name for name in known if name.endswith("/")))
+        # A folder covers what is in it, and a file its backups.
+        covered = (STATE, f"{CARDS}/", *(name if name.endswith("/") else f"{name}." for name in known))
         new = [name for name in dict.fromkeys(names) if name not in known and not name.startswith(covered)]
         gitignore = self._gitignore_to_write()
         if new := new + ([GITIGNORE] if gitignore else []):

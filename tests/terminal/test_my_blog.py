@@ -173,3 +173,10 @@ def test_a_pasted_post_is_corrected_and_removed(blog):
     assert (found["title"], found["date"]) == ("戚风记", "2024-05-01")
     blog.use(6, "l", "d 1", "", "d 1", "y", "", "")
     assert posts(blog) == []
+
+
+def test_a_folder_that_has_moved_is_said_once_and_linked_again(blog):
+    folder = blog.link({"a.md": post("甲")})
+    moved = folder.rename(folder.with_name("moved"))
+    assert blog.use(6, moved, "").count("不见了") == 1
+    assert blog.json("link").json["path"] == str(moved.resolve())

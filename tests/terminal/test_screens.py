@@ -271,7 +271,7 @@ def test_keys_keep_their_words_as_typed(typed, parts):
 @pytest.mark.parametrize("screen", [(2, 1), (7,)], ids=["after a run", "to write"])
 def test_a_key_means_the_same_on_both_screens(ran, screen):
     ran.run("adopt", 1, 2, 3)
-    ran.use(*screen, "1", "x 2 太浅", "u 3", "")
+    ran.use(*screen, "1", "x 2 太浅", "u 3", "p 1", "退出", "")
     assert (queue(ran), ran.memory["history"][0]["rejected"]) == (NEW_TITLES[:1], NEW_TITLES[1:2])
     ran.use(*screen, "p 1", "雨中跑", "", "")
     assert (queue(ran), published(ran)) == ([], ["会议纪要怎么写", "雨中跑"])

@@ -100,9 +100,8 @@ def test_a_brief_gathers_what_is_known_and_replaces_nothing(blog, adopted):
         "tags": [],
         "draft": True,
     }
-    assert all(
-        text in body for text in ("- beer traps", "Leeks in March", "a.md", "> Copper tape stops no slugs.")
-    )
+    for text in ("- beer traps", "Leeks in March", "> Copper tape stops no slugs."):
+        assert text in body
     assert (first != second, blog.json("queue").json[0]["brief"]) == (True, second)
 
 

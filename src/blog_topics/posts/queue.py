@@ -10,7 +10,7 @@ from blog_topics.models import Blog, LookAlike, Post, Queued, Run, newest_first
 from blog_topics.posts.library import is_imported
 from blog_topics.posts.related import Direction
 from blog_topics.text.words import identity
-from blog_topics.workspace import Workspace
+from blog_topics.workspace import MEMORY, PUBLISHED, Workspace
 
 _NEW_POSTS_COMPARED = 100
 _OPENING_CHARS = 600
@@ -100,13 +100,14 @@ def unpublish(workspace: Workspace, memory: Memory, title: str, run_id: int | No
     if not runs:
         raise UsageProblem("not_published", title=title)
     run, post = runs[-1], runs[-1].published[title]
-    if post in run.outcome.listed:
-        lines = [line for line in tools.read_published_topics(workspace) if line.title == post]
-        tools.remove_published(workspace, lines[-1:], label="before-undo")
-    memory.set_published(run.id, title, None)
-    with memory.changing_cards(run.id) as cards:
-        cards.listed = [other for other in cards.listed if other != post]
-        cards.other_posts.append(_differing(title, post))  # or a file with that title would close it again
+    with workspace.announced(*[PUBLISHED] * (post in run.outcome.listed), MEMORY):
+        if post in run.outcome.listed:
+            lines = [line for line in tools.read_published_topics(workspace) if line.title == post]
+            tools.remove_published(workspace, lines[-1:], label="before-undo")
+        memory.set_published(run.id, title, None)
+        with memory.changing_cards(run.id) as cards:
+            cards.listed = [other for other in cards.listed if other != post]
+            cards.other_posts.append(_differing(title, post))  # or a file of that title would close it again
 
 
 def _differing(topic: str, post: str) -> str:

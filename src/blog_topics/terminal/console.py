@@ -65,6 +65,7 @@ class Terminal(Reporter):
         self.can_ask = self._has_input and sys.stdin.isatty() and sys.stdout.isatty()
         self._spinner: Progress | None = None
         self._line_is_open = False
+        self._last_shown = ""
 
     # Showing
 
@@ -83,7 +84,8 @@ class Terminal(Reporter):
         self._print(self._out, text, "dim")
 
     def warn(self, text: str) -> None:
-        self._print(self._warnings, text, "yellow")
+        if text != self._last_shown:  # one screen may read the blog twice
+            self._print(self._warnings, text, "yellow")
 
     def error(self, text: str) -> None:
         self._print(self._warnings, text, "red")
@@ -137,6 +139,7 @@ class Terminal(Reporter):
     def ask(self, question: str, *, hidden: bool = False, expects_paste: bool = False) -> str:
         """One line, or at a terminal one paste of many. Raises EOFError at the end of input."""
         self._end_line()
+        self._last_shown = question
         if not self._has_input:
             raise EOFError
         if sys.stdin.isatty():
@@ -176,6 +179,7 @@ class Terminal(Reporter):
 
     def _print(self, console: Console, text: str, style: str) -> None:
         self._end_line()
+        self._last_shown = text
         if self._spinner:
             console = self._out  # only this one knows how to print above the spinner
         lines = outgoing(text).split("\n")

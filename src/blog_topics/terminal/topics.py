@@ -7,7 +7,7 @@ from blog_topics.assistant import Assistant
 from blog_topics.errors import UsageProblem
 from blog_topics.models import TOPICS_PER_RUN, Mark, Outcome, Queued, Way, marks_in, newest_first
 from blog_topics.terminal import consent, display, importing, notes, setup, window
-from blog_topics.terminal.console import Keys, Terminal, key_in
+from blog_topics.terminal.console import Keys, Terminal, is_back, key_in
 from blog_topics.text.messages import say, with_commas
 from blog_topics.workspace import MEMORY
 
@@ -233,8 +233,8 @@ def _ask_final_title(assistant: Assistant, terminal: Terminal, title: str) -> st
     posts = newest_first(assistant.published())[:_LATEST] if assistant.memory.link() else []
     display.numbered(terminal, [post.title for post in posts])
     answer = terminal.ask(say("ask.which_post" if posts else "ask.final_title", title=title))
-    choices = {str(number): post.title for number, post in enumerate(posts, 1)} | {"": title, "0": ""}
-    return choices.get(key_in(answer), answer)
+    choices = {str(number): post.title for number, post in enumerate(posts, 1)} | {"": title}
+    return choices.get(key_in(answer), "" if is_back(answer) else answer)
 
 
 def _publish(
