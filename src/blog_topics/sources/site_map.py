@@ -6,12 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from typing import NamedTuple
-from urllib.parse import unquote
 from zlib import error as ZlibError
 
 from httpx2 import URL
+from protego import Protego
 
 from blog_topics.errors import Problem
 from blog_topics.sources import page
@@ -60,16 +59,14 @@ class SiteMap:
         self.client, self.root = client, root
         self.pages: dict[str, tuple[URL, str]] = {}  # by path: the address, and when it last changed
         self.is_whole = False  # whether a page that is not among them has left the site
-        self._rules: list[tuple[str, bool]] = []
+        self._robots = Protego()
 
     def holds(self, url: URL) -> bool:
         return site_of(url) == site_of(self.root) and f"{url.path}/".startswith(self.root.path)
 
     def allows(self, url: URL) -> bool:
-        """By robots.txt, where the longest rule that matches decides."""
-        target = unquote(url.raw_path.decode("ascii"))
-        matches = [(len(rule), allow) for rule, allow in self._rules if fnmatchcase(target, rule)]
-        return site_of(url) == site_of(self.root) and not url.userinfo and max(matches, default=(0, True))[1]
+        is_on_site = site_of(url) == site_of(self.root) and not url.userinfo
+        return is_on_site and self._robots.can_fetch(str(url), AGENT)
 
     def changed(self, url: URL) -> str:
         return self.pages.get(path_of(url), (url, ""))[1]
@@ -129,28 +126,13 @@ class SiteMap:
         self._read_archives()
 
     def _read_robots(self) -> tuple[URL, ...]:
-        """Returns the sitemaps that it names. urllib's parser has no wildcards or longest match."""
+        """Returns the sitemaps that it names on this site."""
         got = self.client.get(self.root.join("/robots.txt"))
         if got.status >= 500 or got.status == 429:  # its rules are unknown, so nothing may be fetched
             raise got.refusal()
-        groups: dict[str, list[tuple[str, bool]]] = {}
-        agents: list[str] = []
-        sitemaps, before = [], ""
-        for field, value in re.findall(r"(?m)^[ \t]*([\w-]+)[ \t]*:[ \t]*([^#\s]*)", got.text):
-            if (field := field.lower()) == "user-agent":
-                agents = [*agents, value.lower()] if before == field else [value.lower()]
-                groups.setdefault(value.lower(), [])
-            elif field in ("allow", "disallow") and value:
-                rule = re.sub(r"[?\[]", r"[\g<0>]", unquote(value))
-                for agent in agents:
-                    groups[agent].append((rule[:-1] if rule.endswith("$") else f"{rule}*", field == "allow"))
-            elif (
-                field == "sitemap" and (url := web_url(value, got.url)) and site_of(url) == site_of(self.root)
-            ):
-                sitemaps.append(url)
-            before = field
-        self._rules = groups.get(AGENT, groups.get("*", []))
-        return tuple(sitemaps)
+        self._robots = Protego.parse(got.text)  # urllib's parser has no wildcards or longest match
+        named = (web_url(link, got.url) for link in self._robots.sitemaps)
+        return tuple(url for url in named if url and site_of(url) == site_of(self.root))
 
     def _read_sitemaps(self, queue: list[URL]) -> bool:
         """Returns whether all of them were read to the end."""
