@@ -137,3 +137,13 @@ def test_a_text_with_a_paragraph_of_prose_keeps_it_out_of_the_titles(parts):
     paragraph = "种了三年，今年才摸到门道。" * 6
     entries = read("a.txt", f"{paragraph}\n\n{''.join(parts)}")
     assert not any(paragraph in entry.title for entry in entries)
+
+
+def test_a_folder_of_drafts_or_paid_posts_marks_the_documents_in_it(blog):
+    for name in ("公开", "草稿/秘密", "付费/收费"):
+        path = blog.root.parent / "文章" / f"{name}.docx"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(docx(f"{path.stem}的一篇", f"这是{path.stem}的正文。"))
+    bring(blog, blog.root.parent / "文章")
+    assert sorted(title for title, _ in listed(blog)) == ["公开的一篇", "收费的一篇"]
+    assert [post.text for post in posts(blog)] == ["这是公开的正文。"]

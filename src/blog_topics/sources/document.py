@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Self
 
 from blog_topics.errors import Problem
 from blog_topics.lists import markdown, published
@@ -33,6 +34,9 @@ class Document(Entry):
     """An article's text is Markdown, and still opens with its title, in case that was a wrong guess."""
 
     file: File | None = None  # where it can be read the other way too
+
+    def withheld(self, mark: marks.Mark | None) -> Self:
+        return replace(super().withheld(mark), file=None) if mark else self
 
 
 def file_of(items: Iterable[Item]) -> File | None:
@@ -86,7 +90,7 @@ def read_article(file: File, title: str = "") -> Document:
     entry = _from_text(file, body.strip("\n"), title or (facts.title if facts.is_titled else ""))
     entry = replace(entry, date=facts.date or entry.date, tags=facts.tags, summary=facts.summary)
     entry = replace(entry, file=file if entry.text and _is_list(body) else None)  # such as an archive page
-    return _withheld(entry, facts.mark)
+    return entry.withheld(facts.mark)
 
 
 def _is_list(text: str) -> bool:
@@ -159,7 +163,7 @@ def _from_text(file: File, text: str, title: str = "") -> Document:
     body = lines[1:] if _as_title(lines[0]) == title else lines
     dates = (_date_in(_as_title(line)) for line in (*body[:_BYLINE_LINES], lines[-1]))
     entry = Document(file.name, title, next(filter(None, dates), day), text=text.strip("\n"))
-    return _withheld(entry, marks.in_title(title) or marks.in_file_name(name, shown))
+    return entry.withheld(marks.in_title(title) or marks.in_file_name(name, shown))
 
 
 def _title_in(lines: list[str], has_name: bool) -> str:
@@ -178,10 +182,3 @@ def _date_in(line: str) -> str:
     """The date of a byline or a signature. One inside a sentence is part of the story."""
     found = re.search(rf"(?<!\d){DATE}(?![\w，])", line) if _may_be_title(line) else None
     return (parse_date(found[0]) or "") if found else ""
-
-
-def _withheld(entry: Document, mark: marks.Mark | None) -> Document:
-    if not mark:
-        return entry
-    draft = say("reason.draft") if mark.is_draft else entry.draft
-    return replace(entry, is_public=False, text="", file=None, draft=draft)

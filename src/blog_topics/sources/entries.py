@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Self
 
 from blog_topics.errors import Problem
 from blog_topics.lists.columns import tidy_tags
@@ -85,6 +86,13 @@ class Entry:
     changed: str = ""  # when a site says that it last changed, to compare with the next import
     is_public: bool | None = None  # None where the source cannot show it. False keeps only the title.
     draft: str = ""  # why it is not published, if it is not
+
+    def withheld(self, mark: marks.Mark | None) -> Self:
+        """Without the text, if there is a mark."""
+        if not mark:
+            return self
+        draft = say("reason.draft") if mark.is_draft else self.draft
+        return replace(self, is_public=False, text="", draft=draft)
 
     def as_post(self) -> Post:
         return Post(self.title, self.date or None, tuple(self.tags), summary=self.summary, reads=self.reads)

@@ -17,12 +17,12 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.reporter import Reporter
-from blog_topics.sources import archive, document, feed, page, platforms, table
+from blog_topics.sources import archive, document, feed, marks, page, platforms, table
 from blog_topics.sources.archive import Files
 from blog_topics.sources.entries import Entry, File, Item, Items, Skipped, UnclearColumns
 from blog_topics.sources.platforms import ending_in
@@ -58,7 +58,12 @@ _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:---|\+\+\+)")
 
 
 def read(file: File) -> Items:
-    """The posts in one file, of whatever format."""
+    """The posts in one file, of whatever format. Its folders mark them, as those of a linked blog do."""
+    mark = marks.strongest(map(marks.in_folder_name, PurePosixPath(file.name).parent.parts))
+    return (item.withheld(mark) if isinstance(item, Entry) else item for item in _read_format(file))
+
+
+def _read_format(file: File) -> Items:
     if file.ending == ".gz":
         file = replace(file, name=file.name[:-3], data=archive.gunzip(file))
     if kind := _kind_not_read(file):
