@@ -55,6 +55,17 @@ def ids(question, *titles):
 ALL = {"LEEKWORD", "PROMISEWORD", "SHEDWORD", "DRAFTTITLE"}
 
 
+def test_a_request_for_a_brief_does_not_unflag_the_reply_that_is_awaited(blog, site):
+    blog.run("ideas", "add", "Rye bread")
+    run = blog.assistant.generate("rye", offline=True)
+    blog.run("link", "--share", "text")
+    blog.assistant.prompt("leeks")
+    blog.run("link", "--share", "titles")
+    blog.assistant.brief_prompt("Rye bread", run.run)
+    outcome = blog.assistant.answer(json.dumps({"topics": [{"title": "MADEWORD"}]}))
+    assert (outcome.direction, outcome.topics[0].title, sent(blog)) == ("leeks", "MADEWORD", set())
+
+
 def test_with_nobody_to_ask_only_titles_go_and_a_notice_says_so(blog, site):
     result = blog.json("prompt")
     assert (words(result.json["prompt"]), result.json["read"], "Leeks" in result.out) == (set(), [], True)
@@ -291,7 +302,7 @@ def test_git_takes_nothing_private_from_the_bloggers_own_repository(blog, server
 
 
 class World:
-    """What the blogger has done, kept apart from the program. A model repeats every secret word that it is sent."""
+    """What the blogger has done, kept apart from the program. Its model repeats every secret word."""
 
     def __init__(self, blog, server, chance):
         self.blog, self.server, self.chance = blog, server, chance
@@ -340,7 +351,8 @@ class World:
     def step(self):
         assistant, number = self.blog.assistant, self.chance.choice(list(self.files))
         self.count += 1
-        actions = "add edit mark lift move switch switch share ask ask titles clear window window api api like brief"
+        actions = "add edit mark lift move switch switch share ask ask titles clear "
+        actions += "window window api api like brief"
         match self.chance.choice(actions.split()):
             case "add":
                 new = max(self.files) + 1

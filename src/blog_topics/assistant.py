@@ -179,7 +179,8 @@ class Assistant:
 
     def posts_in_prompt(self) -> list[str]:
         """The titles of those whose text is in the last `prompt` or `brief_prompt`."""
-        return (self._records.state().last_prompt or Prompt()).read
+        state = self._records.state()
+        return (state.last_brief_prompt or state.last_prompt or Prompt()).read
 
     def save_prompt(self, text: str) -> Path:
         """For when there is no clipboard. There is one such file, which the next request replaces."""
@@ -188,10 +189,8 @@ class Assistant:
 
     def answer(self, reply: str) -> Outcome:
         """A run from a chat window's reply to the last `prompt`."""
-        draft, prompt = (
-            replies.read_pasted(reply),
-            self._records.state().last_prompt or Prompt(consent_id=None),
-        )
+        draft = replies.read_pasted(reply)
+        prompt = self._records.state().last_prompt or Prompt(consent_id=None)
         options, _ = self._options(prompt.direction, prompt.count)
         return self._run(Pasted(self._read(options, for_a_model=True), options, draft, prompt))
 
@@ -366,9 +365,8 @@ class Assistant:
         if noted := [idea.text for idea in self.ideas() if identity(idea.text) == identity(text)]:
             return IdeaResult(text, added=was_dismissed, noted_as=noted[0])
         verdict = self.check([text], offline=True)[0]
-        if (
-            added := verdict.score < 1
-        ):  # a mere likeness may be mistaken, and a thought must not be lost to it
+        added = verdict.score < 1  # a mere likeness may be mistaken, and a thought must not be lost to it
+        if added:
             tools.add_idea(self.workspace, text)
         return IdeaResult(text, added, written_as=verdict.match)
 
@@ -440,12 +438,12 @@ class Assistant:
 
     def awaits_brief(self) -> bool:
         """Whether the last request for a chat window was for a brief."""
-        return bool((prompt := self._records.state().last_prompt) and prompt.brief)
+        return self._records.state().last_brief_prompt is not None
 
     def answer_brief(self, reply: str, topic: int | str | None = None, run: int | None = None) -> str:
         """By default for the topic of the last `brief_prompt`."""
         if topic is None:
-            if not ((prompt := self._records.state().last_prompt) and prompt.brief):
+            if not ((prompt := self._records.state().last_brief_prompt) and prompt.brief):
                 raise UsageProblem("no_brief_awaited")
             run, topic = prompt.brief
         found = self.memory.run(run)
@@ -647,8 +645,12 @@ class Assistant:
 
     def _await_reply(self, gate: Gate, made: request.Request, prompt: Prompt) -> str:
         text, read = request.as_one_text(gate.release(made.messages)), [post.title for post in made.read]
+        prompt = replace(prompt, consent_id=gate.consent_id, read=read)
         with self._records.changing_state() as state:
-            state.last_prompt = replace(prompt, consent_id=gate.consent_id, read=read)
+            if prompt.brief:
+                state.last_brief_prompt = prompt
+            else:
+                state.last_prompt, state.last_brief_prompt = prompt, None
         return text
 
     def _brief_request(self, recipient: str, run: Run, card: Topic) -> tuple[Gate, request.Request]:

@@ -44,7 +44,8 @@ def state_for(workspace: Workspace, old: Json, *, with_consent: bool) -> State:
         questions=Questions(as_texts(questions.get("open")), _consent_id(questions, old)),
         last_import=[relative(workspace, path) for path in as_texts(last_import.get("path"))],
         import_encoding=as_text(last_import.get("encoding")) or None,
-        last_prompt=_prompt(prompt, old) if prompt else None,
+        last_prompt=(awaited := _prompt(prompt, old) if prompt else None),
+        last_brief_prompt=awaited if awaited and awaited.brief else None,
     )
     link = _link(workspace, old)
     # A backup shows that this file was migrated before, and restoring a backup never restores consent.

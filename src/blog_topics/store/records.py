@@ -31,7 +31,7 @@ class Questions:
 
 @dataclass
 class Prompt:
-    """The last request for a chat window, which its reply goes on from."""
+    """A request for a chat window, which its reply goes on from."""
 
     direction: str = ""
     count: int = TOPICS_PER_RUN
@@ -54,6 +54,7 @@ class State:
     last_import: list[str] = field(default_factory=list)
     import_encoding: str | None = None
     last_prompt: Prompt | None = None
+    last_brief_prompt: Prompt | None = None  # if it came later. The other's reply may still be pasted
     waiting_runs: list[Json] = field(default_factory=list)  # that a broken memory.json could not take
 
 
