@@ -83,11 +83,12 @@ def test_menu_7_offers_the_latest_posts_and_takes_no_stray_title(blog, adopted):
     assert (queue(blog), len(blog.json("published").json)) == ([], 2)
 
 
-def test_a_finished_draft_leaves_the_queue_under_any_title(blog):
+@pytest.mark.parametrize("finished", [post("Something else", day=TODAY), "# Something else\n\nIt is done."])
+def test_a_finished_draft_leaves_the_queue_under_any_title(blog, finished):
     blog.link({"a.md": post("Working title", draft="true")})
     blog.run("generate")
     blog.run("adopt", 1)
-    blog.write("../site/a.md", post("Something else", day=TODAY))
+    blog.write("../site/a.md", finished)
     assert queue(blog) == []
 
 

@@ -24,9 +24,10 @@ def waiting(memory: Memory, read_posts: Callable[[], list[Post]]) -> list[Queued
     adopted = [(run, title) for run in history for title in run.adopted if identity(title) not in done]
     if not adopted:
         return []  # without reading the posts, which the menu's start would wait for
+    posts = read_posts()
+    by_path = {post.path: post for post in posts}
     # A file with no date may be only a note on the topic, so the blogger is asked about that one.
-    posts = [post for post in read_posts() if post.date or not post.id or is_imported(post)]
-    by_title, by_path = {identity(post.title): post for post in posts}, {post.path: post for post in posts}
+    by_title = {identity(post.title): post for post in posts if post.date or not post.id or is_imported(post)}
     queue = []
     for run, title in adopted:
         card = run.card(title)
