@@ -38,10 +38,11 @@ PAIRS = (("ours", "titles"), ("ours-news", "titles-news"))
 RESAMPLES = 10_000
 NEWS = {"en": "\n\nWhat I have been doing lately: {}", "zh": "\n\n我最近的情况：{}"}
 WINDOW = {
-    "en": "These are the titles of my blog posts, oldest first:\n\n{titles}{news}\n\nSuggest five topics for my "
-    "next posts that I have not written yet. Reply with a numbered list of five titles and nothing else.",
-    "zh": "下面是我博客里所有文章的标题，从旧到新：\n\n{titles}{news}\n\n请推荐五个我还没写过、适合接下来写的选题。"
-    "只回复五个标题，用编号列表。",
+    "en": "These are the titles of my blog posts, oldest first:\n\n{titles}{news}\n\n"
+    "Suggest five topics for my next posts that I have not written yet. "
+    "Reply with a numbered list of five titles and nothing else.",
+    "zh": "下面是我博客里所有文章的标题，从旧到新：\n\n{titles}{news}\n\n"
+    "请推荐五个我还没写过、适合接下来写的选题。只回复五个标题，用编号列表。",
 }
 EDITOR = """You judge blog topics that were suggested to one author on {day}. You are not told who suggested
 which. Judge each topic on its own, and strictly.

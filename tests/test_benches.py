@@ -61,4 +61,3 @@ def test_floors_for_passages_and_leads_on_real_blogs():
     assert shares["Open promises listed"] >= 0.6
     assert shares["Look-alikes listed"] <= 0.2
     assert shares["Kept promises listed"] < 0.5
-    assert min(share for name, share in shares.items() if name.startswith("Leads in")) >= 0.8

@@ -1,4 +1,4 @@
-"""The project's own promises: its floors, its catalogues, its set-up and its docs."""
+"""The project's own promises: its layers, its catalogues, its set-up and its docs."""
 
 import ast
 import re
@@ -12,19 +12,19 @@ from blog_topics.terminal.commands import COMMANDS
 from conftest import ROOT
 
 PACKAGE = ROOT / "src" / "blog_topics"
-FLOORS = [
+LAYERS = [
     "resources text errors models reporter workspace __init__",
     "lists llm memory posts privacy repeats sources store tools topics",
     "assistant chat",
     "__main__ cli main terminal web",
 ]
-FLOOR_OF = {name: height for height, names in enumerate(FLOORS) for name in names.split()}
+LAYER_OF = {name: height for height, names in enumerate(LAYERS) for name in names.split()}
 
 
 def modules():
     for path in PACKAGE.rglob("*.py"):
         name = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        yield path, FLOOR_OF[name], list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        yield path, LAYER_OF[name], list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
 
 
 def calls_to(nodes, *names):
@@ -45,10 +45,10 @@ def blanks(message):
 
 
 def test_imports_run_down_and_only_front_ends_print():
-    for path, floor, nodes in modules():
+    for path, layer, nodes in modules():
         for node in nodes:
-            assert all(FLOOR_OF[name] <= floor for name in packages_imported_by(node)), path
-        assert floor == len(FLOORS) - 1 or not calls_to(nodes, "print", "input"), path
+            assert all(LAYER_OF[name] <= layer for name in packages_imported_by(node)), path
+        assert layer == len(LAYERS) - 1 or not calls_to(nodes, "print", "input"), path
 
 
 def test_the_catalogues_match_each_other_and_the_code():
@@ -67,6 +67,24 @@ def test_the_catalogues_match_each_other_and_the_code():
             if isinstance(call.args[0], ast.Constant) and None not in given:
                 key = ("" if call.func.id == "say" else "error.") + call.args[0].value
                 assert english[key] == given, (path, key)
+
+
+def test_every_message_is_used():
+    """A name that is put together at run time is found by its section and its beginning."""
+    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".js", ".html")]
+    code = "".join(path.read_text(encoding="utf-8") for path in files)
+    words = set(re.findall(r"[\w.]+", code)) | set(re.findall(r"\w+", code))
+    starts = tuple(re.findall(r"""["`'](\w+\.\w*|\w+_)\$?\{""", code))
+    whole = set(re.findall(r"""section\("(\w+)"\)""", code))
+    unused = [
+        f"{section}.{name}"
+        for section, texts in resources.read_messages("en").items()
+        for name in texts
+        if section not in whole
+        and (name if section in ("error", "page") else f"{section}.{name}") not in words
+        and not (f"{section}.{name}".startswith(starts) or name.startswith(starts))
+    ]
+    assert unused == []
 
 
 def test_env_example_is_offline_until_it_gets_a_deepseek_key(blog):

@@ -3,9 +3,9 @@
 import json
 
 import pytest
+from test_released import RELEASES, restore  # noqa: F401
 
 from blog_topics.workspace import MEMORY, STATE, Workspace
-from test_released import RELEASES, restore  # noqa: F401
 
 # ruff: noqa: F811  (the fixture is imported)
 

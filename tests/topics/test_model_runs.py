@@ -12,7 +12,7 @@ from conftest import KEY, needs
 from scripted_server import NEW_TITLES, Says, good_run, refuses, repeats, topics
 
 OLD = "年终述职PPT的万能结构"
-DOUBTFUL = "年底别再熬夜：照着这个结构做述职PPT"
+DOUBTFUL = "照着这个结构做年终述职PPT"
 
 
 def dropped(result):

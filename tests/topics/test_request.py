@@ -10,7 +10,7 @@ from conftest import post
 from scripted_server import NEW_TITLES, Says, good_run, repeats, topics
 
 FILLER = "Another day went by on the plot, and nothing much happened there. "
-OLD, DOUBTFUL = "年终述职PPT的万能结构", "年底别再熬夜：照着这个结构做述职PPT"
+OLD, DOUBTFUL = "年终述职PPT的万能结构", "照着这个结构做年终述职PPT"
 
 
 def diary(count, length=8):
@@ -56,18 +56,13 @@ def test_the_latest_and_the_related_are_read_within_the_budget(blog, server, mon
 
 
 def test_later_runs_move_on_to_other_posts(blog, server):
-    blog.link(diary(30, length=20), "--share", "text")
-    drafted = [{"title": title, "source": f"Diary {28 - n % 3:03}"} for n, title in enumerate(NEW_TITLES)]
+    blog.link(diary(30, length=4), "--share", "text")
+    before = blog.json("prompt").json["read"]
+    drafted = [{"title": title, "source": before[-1]} for title in NEW_TITLES]
     server.script = [Says(json.dumps({"topics": drafted})), repeats()]
-    before = blog.json("prompt").json["prompt"]
     blog.run("generate")
-    after = blog.json("prompt").json["prompt"]
-    assert ("OPEN028" in before, "OPEN028" in after, "OPEN025" in before, "OPEN025" in after) == (
-        True,
-        False,
-        False,
-        True,
-    )
+    after = blog.json("prompt").json["read"]
+    assert (before[-1] in after, after[:3]) == (False, before[:3])
 
 
 def test_a_post_cannot_close_its_own_frame(blog):

@@ -60,7 +60,7 @@ def subjects_of(posts: list[Post], today: date, most: int) -> list[Subject]:
 
 
 def popular(posts: list[Post]) -> list[Post]:
-    """Those that did far better than their neighbours in time, the best first. An audience grows, so totals mislead."""
+    """Those that did far better than their neighbours in time, as an audience grows. The best first."""
     counted = newest_first(post for post in posts if post.reads)
     ratios = {}
     for place, post in enumerate(counted):

@@ -268,7 +268,8 @@ def _likely_slip(text: str, position: int) -> str:
         "unfinished": not here.strip(),
         "missing_comma": here.startswith(('"', "{")) and before.endswith(('"', "}", "]", *"0123456789")),
     }
-    return say("slip." + next((name for name, fits in slips.items() if fits), "other"))
+    slip = next((name for name, fits in slips.items() if fits), "other")
+    return say(f"slip.{slip}")
 
 
 def _damage_at(text: str, position: int, slip: str) -> Damaged:
