@@ -47,7 +47,8 @@ def _read_list(workspace: Workspace, name: str, parse: Callable[[str, Complain],
     def complain(line: int, reason: str) -> None:
         complaints.append(say("warning.at_line", file=name, line=line, reason=reason))
 
-    entries = parse(workspace.read_text(name) or "", complain)
+    text = workspace.read_text(name)
+    entries = parse(text, complain) if text else []
     for complaint in complaints[:_COMPLAINTS_SHOWN]:
         workspace.reporter.warn(complaint)
     others = len(complaints) - _COMPLAINTS_SHOWN

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
 from blog_topics.errors import Problem
@@ -86,12 +86,11 @@ class Records:
         return self._read(name, Outcome) if is_ours else Outcome()
 
     def write(self, name: str, record: State | Outcome) -> None:
+        fields = asdict(record)
         if isinstance(record, Outcome):  # without what memory.json has, or only the request needed
-            record = replace(record, run=None, output=None, save_errors=[])
-        unwanted = {
-            name: {"__all__": {"passages": {"__all__": {"text", "post_id"}}}} for name in ("topics", "unused")
-        }
-        fields = _adapter(type(record)).dump_python(record, mode="json", exclude=unwanted)
+            fields |= {"run": None, "output": None, "save_errors": []}
+            fields["topics"] = [topic.to_json() for topic in record.topics]
+            fields["unused"] = [topic.to_json() for topic in record.unused]
         text = json.dumps(fields, ensure_ascii=False, indent=1)
         self._workspace.write_text(name, outgoing(text) if isinstance(record, Outcome) else text)
 
@@ -115,7 +114,7 @@ def _parse(data: bytes, kind: type[Record]) -> Record:
 
 
 def _adapter(kind: type) -> Any:
-    from pydantic import TypeAdapter  # slow to load, and a first start needs none
+    from pydantic import TypeAdapter  # slow to load, and a first run needs none
 
     if kind not in _adapters:
         _adapters[kind] = TypeAdapter(kind)
