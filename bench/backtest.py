@@ -167,7 +167,8 @@ def news_of(case):
 
 def ours(case, name, news):
     with case.assistant() as assistant:
-        assistant.answer_opening(None, news)
+        if news:
+            assistant.add_lately(news)
         return [topic.title for topic in assistant.answer(case.ask(name, assistant.prompt(""))).topics]
 
 

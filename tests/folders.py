@@ -26,5 +26,5 @@ def titles(posts):
 
 def sendable(folder):
     """All that could reach a request once the blogger has approved all their posts."""
-    approved = [post for post in folder.posts if not (post.mark or post.needs_name)]
+    approved = [post for post in folder.posts if not (post.mark or post.may_be_hidden)]
     return str([*titles(folder.posts), *((post.text, post.summary, post.promises) for post in approved)])

@@ -110,10 +110,10 @@ def test_a_run_opens_with_one_question_after_two_quiet_weeks_and_once_a_day(blog
     assert assistant.opening_questions() == []
     blog.write(LATELY, f"- {TODAY - timedelta(14)}: Dug\n")
     assert assistant.opening_questions() == QUESTIONS[:1]
-    assistant.answer_opening(QUESTIONS[0], "")
+    assistant.skip_opening_today()
     assert (assistant.opening_questions(), assistant.questions()) == ([], QUESTIONS)
     assistant._today = lambda: TODAY + timedelta(1)
-    assistant.answer_opening(*assistant.opening_questions(), "They bolted")
+    assistant.add_lately("They bolted", *assistant.opening_questions())
     assert ("They bolted" in assistant.prompt(""), assistant.questions()) == (True, QUESTIONS[1:])
 
 

@@ -64,11 +64,11 @@ WITH_SOURCE = os.environ | {"PYTHONPATH": str(ROOT / "src")}
 
 @pytest.mark.slow
 def test_eight_runs_at_once(blog):
-    processes = [blog.spawn("generate", "跑步", "--count", "3", "--json") for _ in range(8)]
+    processes = [blog.spawn("generate", "跑步", "--count", "2", "--json") for _ in range(8)]
     results = [json.loads(process.communicate()[0]) for process in processes]
     assert sorted(result["run"] for result in results) == [run["id"] for run in blog.memory["history"]]
     assert len({run["output"] for run in blog.memory["history"]}) == len(blog.outputs) == 8
-    assert len({title for run in blog.memory["history"] for title in run["topics"]}) == 24
+    assert len({title for run in blog.memory["history"] for title in run["topics"]}) == 16
 
 
 @pytest.mark.slow

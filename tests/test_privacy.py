@@ -66,6 +66,13 @@ def test_a_request_for_a_brief_does_not_unflag_the_reply_that_is_awaited(blog, s
     assert (outcome.direction, outcome.topics[0].title, sent(blog)) == ("leeks", "MADEWORD", set())
 
 
+def test_what_was_left_out_stays_out_after_clearing_the_memory(blog):
+    folder = blog.link({"a.md": post("Leeks"), "b.md": post("DIARYTITLE")}, "--ignore", "b.md")
+    blog.run("memory", "clear", "--yes")
+    assert blog.json("link", folder).json["ignore"] == ["b.md"]
+    assert sent(blog) == set()
+
+
 def test_with_nobody_to_ask_only_titles_go_and_a_notice_says_so(blog, site):
     result = blog.json("prompt")
     assert (words(result.json["prompt"]), result.json["read"], "Leeks" in result.out) == (set(), [], True)

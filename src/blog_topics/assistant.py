@@ -1,5 +1,6 @@
-"""What the assistant does for a blogger, one method for each thing. Front ends call only these.
+"""What the assistant does for a blogger, one method for each thing.
 
+Front ends call these, and use `memory` for preferences, settings and history.
 A run is `generate`: `_read` the blog, let an engine draft and the sieve check in `_run`, and `_save`.
 What a model gets to see of the blog is decided in privacy.py, by the `Gate` that its request is built from.
 Wherever a method takes a `topic`, that is its number in the run, counting from 1, or its title.
@@ -20,7 +21,6 @@ from blog_topics.llm.settings import Connection, Settings
 from blog_topics.memory import Memory
 from blog_topics.models import (
     MOST_TOPICS,
-    NO_CONSENT,
     TOPICS_PER_RUN,
     Blog,
     Draft,
@@ -29,6 +29,7 @@ from blog_topics.models import (
     Lead,
     LookAlike,
     Mark,
+    Note,
     Outcome,
     Plan,
     Post,
@@ -107,21 +108,14 @@ class Assistant:
         model = None if offline else self.model()
         options, liked_run = self._options(direction, count, like, run, wish, short)
         blog = self._read(options, for_a_model=model is not None)
-        inherited = self._consent.id_for(asker.recipients[0]) if asker else None  # it chose the direction
         if model:
             recipients = [model.connection.base_url, *(asker.recipients if asker else ())]
             gate = self._gate_for_a_run(recipients, blog, options, liked_run, share_notes)
-            engine: Engine = Api(blog, options, model, gate, self.reporter, reviews=share_notes)
-        else:
-            visible = self._gate_for_a_run(asker.recipients, blog, options, liked_run).blog if asker else blog
-            engine = Offline(blog, options, visible)
-            if liked_run and options.like:  # whose title the questions repeat
-                is_from_a_post = options.like.kind in ("draft", "promise")
-                inherited = NO_CONSENT if is_from_a_post else liked_run.outcome.consent_id or inherited
-                if is_from_a_post and asker:  # who may see that post, or there would be no gate for the run
-                    asker.release(asker.topic(liked_run, options.like))
-                    inherited = asker.consent_id or NO_CONSENT
-        return self._run(engine, inherited)
+            engine = Api(blog, options, model, gate, self.reporter, reviews=share_notes)
+            return self._run(engine, self._consent.inherited(asker))
+        visible = self._gate_for_a_run(asker.recipients, blog, options, liked_run).blog if asker else blog
+        inherited = self._consent.inherited(asker, liked_run, options.like)
+        return self._run(Offline(blog, options, visible), inherited)
 
     def _read(self, options: RunOptions, *, for_a_model: bool) -> Blog:
         """Step 1: read the lists, the posts and the memory, and say what was found."""
@@ -145,9 +139,9 @@ class Assistant:
                 sieve = self._sieve(replace(blog, history=blog.history + late))
                 selection = sieve.sift_again(selection, wanted, late)
             outcome = engine.outcome(selection)
-            return self._save(replace(outcome, consent_id=outcome.consent_id or inherited), blog)
+            return self._save(replace(outcome, consent_id=outcome.consent_id or inherited), engine.used)
 
-    def _save(self, outcome: Outcome, blog: Blog) -> Outcome:
+    def _save(self, outcome: Outcome, used: Blog) -> Outcome:
         """Step 4. A failure is recorded, not raised: the topics may have been paid for, and are shown."""
         questions.keep(self._records, outcome)
         if not outcome.topics:
@@ -156,7 +150,7 @@ class Assistant:
         taken = self.memory.files_named()
         with self.workspace.announced(tools.output_name(self.workspace, today, name, taken), MEMORY):
             try:
-                text = cards.markdown(outcome, blog, today)
+                text = cards.markdown(outcome, used, today)
                 outcome.output = tools.write_output(self.workspace, today, name, text, taken)
             except Problem as problem:
                 outcome.save_errors.append(str(problem))
@@ -175,7 +169,9 @@ class Assistant:
             [WINDOW], self._read(options, for_a_model=True), options, liked_run, share_notes
         )
         made = request.drafting_request(gate.blog, options, self._budget())
-        return self._await_reply(gate, made, Prompt(options.direction, options.count))
+        return self._await_reply(
+            gate, made, Prompt(options.direction, options.count, share_notes=share_notes)
+        )
 
     def posts_in_prompt(self) -> list[str]:
         """The titles of those whose text is in the last `prompt` or `brief_prompt`."""
@@ -197,15 +193,19 @@ class Assistant:
     def more(self, run_id: int | None = None, count: int = TOPICS_PER_RUN) -> Outcome | None:
         """A new run from what a chat window's reply had to spare. None if nothing new is left."""
         run = self.memory.run(run_id)
-        used = {title for other in self.memory.history() if other.id >= run.id for title in other.topics}
-        used.update(dropped.title for dropped in run.outcome.dropped)
-        if not (spare := [topic for topic in run.outcome.unused if topic.title not in used]):
+        if not (spare := self.spare(run.outcome)):
             return None
         options, _ = self._options(run.direction or "", min(count, len(spare)))
         draft = Draft(spare, [question for question in self.questions() if question in run.outcome.questions])
         prompt = Prompt(consent_id=run.outcome.consent_id, read=run.outcome.read)
         outcome = self._run(Pasted(self._read(options, for_a_model=True), options, draft, prompt))
         return outcome if outcome.topics else None
+
+    def spare(self, outcome: Outcome) -> list[Topic]:
+        """The candidates that a run did not need, and that no run has shown since."""
+        used = {title for run in self.memory.history() for title in run.topics}
+        used.update(dropped.title for dropped in outcome.dropped)
+        return [topic for topic in outcome.unused if topic.title not in used]
 
     # Consent
 
@@ -241,7 +241,9 @@ class Assistant:
         files, wanted = self._reader.library().files, set(approve)
         if everything:
             wanted.update(
-                post.id for post in files if post.approved or (post.approved is None and not post.needs_name)
+                post.id
+                for post in files
+                if post.approved or (post.approved is None and not post.may_be_hidden)
             )
         wanted.difference_update(decline)
         approved = [post for post in files if post.can_be_approved and post.id in wanted]
@@ -291,20 +293,20 @@ class Assistant:
         saved, state = self._records.state().questions, self.blog_state()
         if saved.open and not (saved.blog and state != "sample"):
             return saved.open if not asker or asker.inherit(saved.consent_id) else []
-        return questions.fixed() if state == "empty" and not tools.read_lately(self.workspace) else []
+        return questions.fixed() if state == "empty" and not self.lately() else []
 
     def opening_questions(self) -> list[str]:
         """What to ask before a run: one question after two weeks with no note, and not twice in a day.
 
-        A blog with nothing in it yet gets the three fixed ones. Pass the answers to `answer_opening`.
+        A blog with nothing in it yet gets the three fixed ones. Pass the answers to `add_lately`.
         """
         return questions.before_a_run(self.workspace, self._records, self.questions(), self._today())
 
-    def answer_opening(self, question: str | None, text: str) -> None:
-        """An empty `text` skips the question for today."""
-        if text.strip():
-            self.add_lately(text, question)
+    def skip_opening_today(self) -> None:
         questions.skip_for(self._records, self._today())
+
+    def lately(self) -> list[Note]:
+        return tools.read_lately(self.workspace)
 
     def add_lately(self, text: str, question: str | None = None) -> bool:
         """Note it under today's date, and close the `question` that it answers. False if it is there."""
@@ -351,7 +353,7 @@ class Assistant:
 
     def ideas(self) -> list[Idea]:
         """The open notes, less those that are dismissed or whose topic has been published."""
-        self.queue()  # which notes the topics that have been published since
+        self._close_published_topics()
         return self._reader.ideas()
 
     def leads(self) -> list[Lead]:
@@ -513,9 +515,9 @@ class Assistant:
     def unlink(self) -> bool:
         """False if no folder was linked. Imported and pasted posts stay."""
         with suppress(Problem):
-            self.queue()  # which notes the topics that its posts have finished
+            self._close_published_topics()
         was_linked = linking.unlink(self.workspace, self.memory)
-        self._reader.library()  # which ends the approval of its posts
+        self._end_stale_approvals()
         return was_linked
 
     def link_status(self) -> "linking.LinkStatus":
@@ -556,7 +558,7 @@ class Assistant:
             with suppress(Problem), self._records.changing_state() as state:
                 state.last_import, state.import_encoding = preview.again, preview.encoding
         if preview.withdrawn:
-            self._reader.library()  # which ends their approval, before another import could lift the mark
+            self._end_stale_approvals()  # before another import could lift the mark
         return imported
 
     def correct_post(self, post: Post, **changes: str | None) -> None:
@@ -565,7 +567,7 @@ class Assistant:
 
     def remove_post(self, post: Post) -> None:
         importing.remove_post(self.workspace, post)
-        self._reader.library()  # which ends its approval
+        self._end_stale_approvals()
 
     # The way to get topics
 
@@ -594,6 +596,14 @@ class Assistant:
         return Model(connection, self.reporter).names_on_server()
 
     # The steps that several of these share
+
+    def _end_stale_approvals(self) -> None:
+        """Reading the library ends the approval of each post that has gone, or has gained a mark."""
+        self._reader.library()
+
+    def _close_published_topics(self) -> None:
+        """Reading the queue marks each topic whose post has appeared as published."""
+        self.queue()
 
     def _known_posts(self) -> list[Post]:
         """For an import to compare with. A linked folder that has gone must not stop it."""
@@ -638,7 +648,7 @@ class Assistant:
         if liked_run and options.like:
             if not share_notes:
                 raise UsageProblem("like_held_back")
-            gate.topic(liked_run, options.like)
+            gate.topic(liked_run, options.like)  # refuses one that may not be sent
         if share_notes and self._consent.has_unasked(recipients[0], blog.posts):
             self._consent.report_unasked(recipients[0], request.would_read(blog, options, self._budget()))
         return gate

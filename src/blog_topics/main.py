@@ -117,7 +117,10 @@ def generate_topics(assistant: Assistant, terminal: Terminal, way: Way | None = 
 def get_topics(
     assistant: Assistant, terminal: Terminal, way: Way, direction: str, **options: Any
 ) -> Outcome | None:
-    """One run, which `assistant.generate` drafts, checks and saves. None if the blogger turns back."""
+    """One run, drafted, checked and saved. None if the blogger turns back.
+
+    That is `assistant.generate` or, through a chat window, `assistant.prompt` and then `assistant.answer`.
+    """
     if way == "offline":
         return assistant.generate(direction, offline=True, **options)
     if way == "window":
@@ -129,7 +132,7 @@ def get_topics(
         # A provider that refuses a request may well accept a smaller one.
         if problem.code == "prompt_too_long":
             question, options = say("ask.short"), options | {"short": True}
-        elif problem.code == "content_filter":
+        elif problem.code == "content_filter" and "like" not in options:
             count = options.get("count", TOPICS_PER_RUN)
             question, options = say("ask.without_notes"), {"share_notes": False, "count": count}
         else:

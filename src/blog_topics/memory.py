@@ -14,7 +14,7 @@ from typing import Any
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.models import Json, Lead, Link, Mark, Message, Outcome, Preferences, Run, Topic
 from blog_topics.store import preferences
-from blog_topics.store.memory_file import MemoryFile, as_list, as_table, as_text, as_texts, blank
+from blog_topics.store.memory_file import MemoryFile, as_link, as_list, as_table, as_text, as_texts, blank
 from blog_topics.store.records import Prompt, Records, State
 from blog_topics.text.dates import parse_date
 from blog_topics.text.messages import say
@@ -33,20 +33,19 @@ class Memory:
         self.file = MemoryFile(workspace)
         self.records = Records(workspace, self.file.read)
 
-    def create_if_missing(self) -> bool:
-        """True if it was missing."""
-        is_missing = self._workspace.read(MEMORY) is None
-        if is_missing:
+    def create_if_missing(self) -> None:
+        if self._workspace.read(MEMORY) is None:
             with self.file.change():
                 pass  # a change always leaves a file behind
-        return is_missing
 
     def clear(self) -> None:
         """Forget everything, and end all consent. Undo brings back the first, and not the second."""
+        link = self.link()
         with self.records.changing_state() as state:
-            # What keeps things at home is kept: refusals, and the flag of a reply that may yet be pasted.
+            # Kept, as they stop things from being sent: refusals, patterns and an awaited reply's flag.
+            ignored = state.ignored | ({link.path: list(link.ignore)} if link and link.ignore else {})
             awaited = Prompt() if state.last_prompt and state.last_prompt.consent_id else None
-            vars(state).update(vars(State(declined=state.declined, last_prompt=awaited)))
+            vars(state).update(vars(State(declined=state.declined, ignored=ignored, last_prompt=awaited)))
         with self.file.change() as document:
             document.clear()
             document.update(blank())
@@ -103,12 +102,7 @@ class Memory:
                 del document[key]
 
     def link(self) -> Link | None:
-        saved = as_table(self.setting("link"))
-        if not saved.get("path") or not isinstance(saved["path"], str):
-            return None
-        return Link(
-            saved["path"], as_text(saved.get("encoding")) or None, tuple(as_texts(saved.get("ignore")))
-        )
+        return as_link(self.setting("link"))
 
     def set_link(self, link: Link | None) -> None:
         fields = link and {"path": link.path, "encoding": link.encoding, "ignore": list(link.ignore)}

@@ -20,8 +20,8 @@ Preferences = dict[str, Any]
 Message = dict[str, Any]  # one turn of a conversation, as the chat API takes it
 
 # Whatever was made from the text of posts carries the id of the consent that it was made under, and is sent
-# only while that id is current (see privacy.py). This one never is.
-NO_CONSENT = "none"
+# only while that id is current (see privacy.py). This id is never current. What needs no consent has None.
+NEVER_SEND = "none"
 
 Item = TypeVar("Item")
 
@@ -60,7 +60,7 @@ class Post:
     reads: int | None = None
     id: str = ""  # its folder's path, a slash and `path`. Empty for a line of the list
     mark: str = ""  # why its text is withheld, and the edit that lifts that
-    needs_name: bool = False  # it may be hidden, so approving all posts passes over it
+    may_be_hidden: bool = False  # by its site, so approving all posts passes over it
     fingerprint: str = ""  # of its prose, by which a moved file is known. Empty if it has none
     promises: tuple[Promise, ...] = ()
     saved_on: str = ""  # stands in for the date of an article that was brought in with none
@@ -173,6 +173,8 @@ class Lead:
 
 @dataclass
 class Topic:
+    """A title with its reasons and evidence. Once it is saved with a run, it is also called a card."""
+
     title: str
     angle: str | None = None
     audience: str | None = None
@@ -269,7 +271,7 @@ class Outcome:
     reviewed: bool = False
     usage: Usage | None = None
     wanted: int = TOPICS_PER_RUN
-    consent_id: str | None = NO_CONSENT  # None if it was made from no post's text
+    consent_id: str | None = NEVER_SEND  # None if it was made from no post's text
     blog: str = ""  # see `Blog.name`
     newest_post: str | None = None  # a date, which later tells the posts that came after
     listed: list[str] = field(default_factory=list)  # what publishing its topics added to the published list

@@ -1,9 +1,12 @@
 """What may leave this machine. `Consent` records what the blogger has agreed to, and `Gate` applies it.
 
-Titles, notes and preferences may always be sent. The text of a post needs two things: the blogger has
-approved that post by name, and has agreed to the recipient. Whatever a model made from such text counts as
-text too, so a run, a question or a chat message carries the consent id of its request. That id is replaced
-when a post that has been sent loses its approval. From then on, all that carries the old one stays at home.
+Titles, notes and preferences may always be sent. A draft's text never is, nor that of a post that is marked
+private, locked or paid; sources/marks.py finds those. The text of any other post needs two things: the
+blogger has approved that post by name, and has agreed to the recipient.
+
+Whatever a model made from such text counts as text too, so a run, a question or a chat message carries the
+consent id of its request. That id is replaced when a post that has been sent loses its approval. From then
+on, all that carries the old one stays at home.
 """
 
 import os
@@ -14,7 +17,7 @@ from urllib.parse import urlsplit
 
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.llm.settings import is_loopback
-from blog_topics.models import Blog, Dropped, Lead, Message, Outcome, Passage, Post, Run, Topic
+from blog_topics.models import NEVER_SEND, Blog, Dropped, Lead, Message, Outcome, Passage, Post, Run, Topic
 from blog_topics.reporter import Reporter
 from blog_topics.store.records import Records, State
 from blog_topics.text.messages import say
@@ -189,9 +192,19 @@ class Consent:
         """Whether the recipient may have text. None if the blogger was never asked."""
         return self._records.state().recipients.get(_name_of(recipient))
 
-    def id_for(self, recipient: str) -> str | None:
-        """The consent id that anything which this recipient writes may have inherited."""
-        return (self.of(recipient) and self._records.state().consent_id) or None
+    def inherited(self, asker: Gate | None, run: Run | None = None, like: Topic | None = None) -> str | None:
+        """The consent id that a new run takes on, so that withdrawing consent keeps it at home too.
+
+        A model that asks for the run chose its direction, perhaps from text. And an offline run that is
+        `like` a topic of another `run` repeats that title, which may be a draft's or a promise's.
+        """
+        if run and like and like.kind in ("draft", "promise"):
+            if asker:
+                asker.release(asker.topic(run, like))
+            return (asker and asker.consent_id) or NEVER_SEND
+        if run and run.outcome.consent_id:
+            return run.outcome.consent_id
+        return (asker and self.of(asker.recipients[0]) and self._records.state().consent_id) or None
 
     def question(self, recipient: str, would_read: Iterable[Post]) -> ConsentQuestion | None:
         """None if there is nothing to ask. For a new recipient, the approved posts are shown too."""
@@ -270,7 +283,7 @@ def _following(state: State, offered: dict[str, Post], files: list[Post]) -> Sta
         for key, fingerprint in answered.items()
         if fingerprint in unanswered and not (key in offered and _fingerprint(offered[key]) == fingerprint)
         # A move to where a post may be hidden is no approval by name.
-        if key in state.declined or not offered[unanswered[fingerprint]].needs_name
+        if key in state.declined or not offered[unanswered[fingerprint]].may_be_hidden
     }
     # A draft that is published has nothing left to withdraw, as published titles are always sent.
     drafts = {
@@ -293,7 +306,7 @@ def _following(state: State, offered: dict[str, Post], files: list[Post]) -> Sta
 
 def _key(post: Post) -> str:
     """An answer is for the post as it was shown: approving a draft's title never approves its text."""
-    return ("draft:" if post.draft else "unsure:" if post.needs_name else "") + post.id
+    return ("draft:" if post.draft else "unsure:" if post.may_be_hidden else "") + post.id
 
 
 def _fingerprint(post: Post) -> str:

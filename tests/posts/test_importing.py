@@ -429,7 +429,7 @@ any_html = st.lists(st.sampled_from(HIDDEN + TAGS) | any_words.map(html.escape),
 )
 def test_an_odd_title_reads_back_as_an_ordinary_post(blog, title):
     importing.save_article(blog.workspace, title, TEXT, None)
-    assert [(post.title, post.mark, post.needs_name, post.text) for post in posts(blog)] == [
+    assert [(post.title, post.mark, post.may_be_hidden, post.text) for post in posts(blog)] == [
         (title, "", False, TEXT)
     ]
 

@@ -274,7 +274,7 @@ def test_defaults_for_other_things_hold_nothing_back(blog, file, settings):
 )
 def test_a_default_of_unknown_scope_needs_approval_by_name(blog, file, settings):
     (found,) = read_site(blog, {file: settings, "posts/a.md": post("A")}, "posts").posts
-    assert (found.needs_name, found.mark) == (True, "")
+    assert (found.may_be_hidden, found.mark) == (True, "")
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,7 @@ def test_folding_loads_neither_the_segmenter_nor_the_stemmer():
         ("Sourdough School, Part Two", ("sourdoughschoolpart", 2)),
         ("（七）PPT 配色", ("", None)),
         ("2025 年终总结", ("", None)),
+        ("Gardening, Part XII", ("gardeningpart", 12)),
     ],
 )
 def test_a_title_gives_its_series_and_part(title, series):

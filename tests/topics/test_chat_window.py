@@ -2,7 +2,7 @@
 
 import json
 
-from scripted_server import NEW_TITLES
+from scripted_server import NEW_TITLES, topics
 
 REPLY = json.dumps({"topics": [{"title": title} for title in NEW_TITLES]}, ensure_ascii=False)
 
@@ -43,3 +43,12 @@ def test_runs_on_the_sample_do_not_count_for_the_bloggers_own_blog(blog):
     blog.publish("Leeks")
     request = assistant.prompt("")
     assert ("used up" in request, NEW_TITLES[0] in request, assistant.questions()) == (False, False, [])
+
+
+def test_a_run_without_notes_does_not_list_them_as_its_inputs(blog, server):
+    blog.run("ideas", "add", "Rye bread")
+    blog.run("prompt", "baking", "--no-notes")
+    pasted = blog.run("answer", "--json", typed=REPLY).json["output"]
+    server.script = [topics(*NEW_TITLES[5:10])]
+    drafted = blog.json("generate", "baking", "--no-notes", "--count", 1).json["output"]
+    assert "Rye bread" not in blog.read(pasted) + blog.read(drafted)

@@ -280,6 +280,13 @@ def test_an_unticked_post_is_not_sent_and_not_asked_about_again(blog, server, vi
     assert "BREAD" in server.prompt(0) and "SEWING" not in str(server.requests)
 
 
+def test_a_post_that_its_site_may_hide_is_not_ticked(blog, server, visit):
+    blog.link({"posts/posts.11tydata.js": "export default {draft: true}", "posts/a.md": post("Leeks", "Hm.")})
+    page = visit()
+    press(page, "生成选题")
+    expect(page.locator("#consent").get_by_label("网站可能没有公开这篇")).not_to_be_checked()
+
+
 def test_titles_only_and_the_way_back(blog, visit):
     blog.link(FOLDER)
     page = visit()

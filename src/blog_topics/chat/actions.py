@@ -10,7 +10,6 @@ from typing import Literal
 
 from pydantic import validate_call
 
-from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, as_problem
 from blog_topics.models import TOPICS_PER_RUN, Json, Mark, Outcome, newest_first
@@ -47,7 +46,7 @@ class Actions:
 
     def read_lately(self) -> Json:
         """What the blogger has done lately, and the questions still open."""
-        notes = tools.read_lately(self._assistant.workspace)[::-1][:_MOST_LISTED]  # older ones too
+        notes = self._assistant.lately()[::-1][:_MOST_LISTED]  # older ones too
         return {"questions": self._assistant.questions(self.gate), "lately": [n.to_json() for n in notes]}
 
     def read_leads(self) -> Json:

@@ -105,7 +105,7 @@ class Settings:
         )
 
     def prompt_budget(self) -> int:
-        """The model's, so that `prompt` shows what would be sent. A chat window has a hosted model's room."""
+        """The connected model's, so that `prompt` shows what it would be sent. Else a hosted model's."""
         connection = self.connection()
         if connection:
             return connection.prompt_tokens

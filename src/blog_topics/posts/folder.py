@@ -64,7 +64,7 @@ class Folder:
         return [self._post(name) for name, verdict in self._verdicts.items() if verdict.role == role]
 
     def _post(self, name: str) -> Post:
-        facts, (role, mark, needs_name) = self._facts[name], self._verdicts[name]
+        facts, (role, mark, may_be_hidden) = self._facts[name], self._verdicts[name]
         return Post(
             facts.title,
             facts.date,
@@ -76,7 +76,7 @@ class Folder:
             reads=facts.reads,
             id=self._id(name),
             mark=mark.sentence() if mark else "",
-            needs_name=needs_name,
+            may_be_hidden=may_be_hidden,
             fingerprint=facts.fingerprint,
             promises=tuple(facts.promises),
             read=self._prose,

@@ -114,10 +114,10 @@ class Library:
         """Those of data/posts/, which are read all the same, so that their lines in the list are known."""
         if not files or not (patterns := own_patterns(self._workspace)):
             return []
-        from pathspec import GitIgnoreSpec
+        from blog_topics.sources.folder import rule_from  # which the two lists alone do not need
 
-        spec = GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
-        return [post for post in files if is_imported(post) and spec.match_file(str(post.path).lower())]
+        is_ignored = rule_from(patterns)
+        return [post for post in files if is_imported(post) and is_ignored(str(post.path))]
 
     def _dated(self, post: Post) -> Post:
         """An article that came with no date counts as recent."""

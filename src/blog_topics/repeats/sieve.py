@@ -1,4 +1,4 @@
-"""Steps 3 and 4 of a run: keep the candidates that are new, and record what each of the others matched."""
+"""Keep the candidates that are new, and record what each of the others matched."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

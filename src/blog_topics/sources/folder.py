@@ -38,7 +38,7 @@ def walk(root: Path, ignore: Collection[str], own: Collection[Path], *, is_impor
     """`own` folders are the program's. A folder of imported posts belongs to no site."""
     root = real_path(root)
     listing = Listing(dialect="imported") if is_imported else _from_above(root)
-    walker = _Walker(root, listing, _rule_from(ignore) if ignore else None, own)
+    walker = _Walker(root, listing, rule_from(ignore) if ignore else None, own)
     walker.enter(root, "", [])
     drafts = root.parent / "_drafts"  # where Jekyll and Hexo keep them
     if root.name == "_posts" and drafts.is_dir() and _is_real(drafts):
@@ -62,7 +62,7 @@ class _Walker:
                 entries = {entry.name: entry for entry in found}
             if is_a_site and (folder / ".gitignore").is_file():
                 patterns = (folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()
-                git_rules = [_rule_from(patterns, prefix), *git_rules]
+                git_rules = [rule_from(patterns, prefix), *git_rules]
         except OSError as error:
             self.listing.unreadable[prefix or "."] = say(
                 "error.cannot_read", file=folder, detail=error.strerror
@@ -112,7 +112,7 @@ class _Walker:
             self.listing.stamps[name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
-def _rule_from(patterns: Iterable[str], prefix: str = "") -> Rule:
+def rule_from(patterns: Iterable[str], prefix: str = "") -> Rule:
     """Patterns as in `.gitignore`, in any case of letters, as on Windows and macOS."""
     from pathspec import GitIgnoreSpec  # slow to load
 

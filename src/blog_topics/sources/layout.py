@@ -33,7 +33,7 @@ _ALSO_SUBJECTS = re.compile(r"(?:^|/)(?:it|es|de|pt)/")  # information technolog
 class Verdict(NamedTuple):
     role: Role
     mark: Mark | None = None
-    needs_name: bool = False
+    may_be_hidden: bool = False
 
 
 class Site(NamedTuple):

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from blog_topics.errors import Problem
-from blog_topics.models import Json
+from blog_topics.models import Json, Link
 from blog_topics.text.decoding import decode
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import one_line
@@ -299,3 +299,10 @@ def as_texts(value: Any) -> list[str]:
 
 def as_table(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
+
+
+def as_link(value: Any) -> Link | None:
+    saved = as_table(value)
+    if not saved.get("path") or not isinstance(saved["path"], str):
+        return None
+    return Link(saved["path"], as_text(saved.get("encoding")) or None, tuple(as_texts(saved.get("ignore"))))

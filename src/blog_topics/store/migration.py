@@ -9,10 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from blog_topics.errors import Problem
-from blog_topics.models import NO_CONSENT, TOPICS_PER_RUN, Json, Link, Outcome, Post, Topic
+from blog_topics.models import NEVER_SEND, TOPICS_PER_RUN, Json, Link, Outcome, Post, Topic
 from blog_topics.posts.folder import Folder
 from blog_topics.posts.index import Index
-from blog_topics.store.memory_file import VERSION, as_table, as_text, as_texts, blank
+from blog_topics.posts.library import is_imported
+from blog_topics.store.memory_file import VERSION, as_link, as_table, as_text, as_texts, blank
 from blog_topics.store.records import Prompt, Questions, Records, State
 from blog_topics.workspace import CARDS, MEMORY, POSTS, POSTS_IGNORED, STATE, Workspace, relative
 
@@ -58,7 +59,7 @@ def state_for(workspace: Workspace, old: Json, *, with_consent: bool) -> State:
         covered = (*_ALWAYS_COVERED, *as_texts(share.get("covers")))
         with suppress(Problem):  # the blogger is asked again about a folder that cannot be read now
             posts = [post for post in Folder(workspace, link, Index(workspace)).posts if post.can_be_approved]
-            posts = [post for post in posts if not post.needs_name and _origin(workspace, post) in covered]
+            posts = [post for post in posts if not post.may_be_hidden and _origin(workspace, post) in covered]
             state.approved = {post.id: post.fingerprint for post in posts}
             if not _drew_on_others(workspace, old, posts):
                 state.consent_id, state.sent = _CONSENT_ID, list(state.approved)
@@ -88,16 +89,13 @@ def migrate(workspace: Workspace, old: Json, state: State, original: bytes | Non
 
 
 def _link(workspace: Workspace, old: Json) -> Link | None:
-    saved = as_table(old.get("link"))
-    if not saved.get("path") or not isinstance(saved["path"], str):
-        return None
-    encoding = as_text(saved.get("encoding")) or None
-    return Link(relative(workspace, saved["path"]), encoding, tuple(as_texts(saved.get("ignore"))))
+    link = as_link(old.get("link"))
+    return link and replace(link, path=relative(workspace, link.path))
 
 
 def _origin(workspace: Workspace, post: Post) -> str:
     """What version 1's consent had to cover: the source that a post was imported from, else its ending."""
-    if post.id.startswith(f"{POSTS}/"):
+    if is_imported(post):
         for line in (workspace.read_text(post.id) or "").splitlines():
             with suppress(ValueError):
                 if line.startswith("imported_from: "):
@@ -119,7 +117,7 @@ def _consent_id(item: Json, old: Json) -> str | None:
     linked = as_text(as_table(old.get("link")).get("path")).replace("\\", "/")
     if not folder:
         return None
-    return _CONSENT_ID if linked and folder.endswith(linked) else NO_CONSENT
+    return _CONSENT_ID if linked and folder.endswith(linked) else NEVER_SEND
 
 
 def _prompt(saved: Json, old: Json) -> Prompt:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
 from blog_topics.errors import Problem
-from blog_topics.models import NO_CONSENT, TOPICS_PER_RUN, Json, Outcome
+from blog_topics.models import NEVER_SEND, TOPICS_PER_RUN, Json, Outcome
 from blog_topics.text.plain import outgoing
 from blog_topics.workspace import CARDS, STATE, Workspace
 
@@ -25,7 +25,7 @@ class Questions:
     """What the last run asked the blogger, and has no answer yet."""
 
     open: list[str] = field(default_factory=list)
-    consent_id: str | None = NO_CONSENT
+    consent_id: str | None = NEVER_SEND
     blog: str = ""
 
 
@@ -35,8 +35,9 @@ class Prompt:
 
     direction: str = ""
     count: int = TOPICS_PER_RUN
-    consent_id: str | None = NO_CONSENT
+    consent_id: str | None = NEVER_SEND
     read: list[str] = field(default_factory=list)
+    share_notes: bool = True
     brief: tuple[int, str] | None = None  # the run and the topic, if it asked for a brief
 
 

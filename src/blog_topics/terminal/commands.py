@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, NamedTuple, TypeVar
 
-from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem, install_command
 from blog_topics.lists.published import titles_to_check
@@ -287,7 +286,7 @@ def dismiss(assistant: Assistant, terminal: Terminal, ids: list[str]) -> Result:
 
 @command("lately")
 def lately(assistant: Assistant, terminal: Terminal) -> Result:
-    news = tools.read_lately(assistant.workspace)
+    news = assistant.lately()
     display.rows(terminal, map(notes.describe_note, news))
     terminal.print(say("list.lately" if news else "list.lately_empty", file=LATELY), "dim")
     return Result([note.to_json() for note in news])

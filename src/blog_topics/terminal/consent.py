@@ -62,11 +62,11 @@ def approve_all(assistant: Assistant, terminal: Terminal) -> None:
 
 def say_what_is_left(assistant: Assistant, terminal: Terminal) -> None:
     """Approving all posts passes over those that their site may hide."""
-    if count := sum(post.needs_name and post.text_status == "unasked" for post in assistant.published()):
+    if count := sum(post.may_be_hidden and post.text_status == "unasked" for post in assistant.published()):
         terminal.warn(f"{say('consent.by_name', count=count)} {say('next.approve_by_name')}")
 
 
 def title_of(post: Post) -> str:
     if post.draft:
         return say("consent.draft_title", title=post.title)
-    return say("list.may_be_hidden", title=post.title) if post.needs_name else post.title
+    return say("list.may_be_hidden", title=post.title) if post.may_be_hidden else post.title

@@ -95,13 +95,9 @@ def split_dragged(line: str) -> list[str]:
 
 def _link(assistant: Assistant, terminal: Terminal, path: str) -> None:
     present = assistant.memory.link()
-    is_other = present and (assistant.workspace.root / present.path).is_dir()
-    if (
-        present
-        and is_other
-        and terminal.can_ask
-        and not terminal.confirm(say("ask.relink", path=present.path))
-    ):
+    folder = assistant.workspace.root / present.path if present else None
+    is_other = folder and folder.is_dir() and not folder.samefile(typed_path(path))
+    if is_other and terminal.can_ask and not terminal.confirm(say("ask.relink", path=folder)):
         return
     with assistant.workspace.announced(MEMORY, *assistant.sample_files()):
         assistant.link(path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from blog_topics import tools
 from blog_topics.assistant import Assistant
 from blog_topics.errors import UsageProblem
 from blog_topics.models import Idea, IdeaResult, Lead, Note
@@ -23,7 +22,7 @@ def manage(assistant: Assistant, terminal: Terminal) -> None:
     rows |= {lead.key: say("list.dismissed", text=lead.text) for lead in assistant.memory.dismissed()}
     pages = display.Pages(terminal, display.with_numbers(rows.values()), size=10)
     pages.show()
-    if news := tools.read_lately(assistant.workspace)[-_NEWS_SHOWN:]:
+    if news := assistant.lately()[-_NEWS_SHOWN:]:
         terminal.print(say("label.lately_heading"), "bold")
     for note in news:
         terminal.print(describe_note(note), most_lines=1)
@@ -69,7 +68,7 @@ def ask_opening(assistant: Assistant, terminal: Terminal) -> None:
     """Most posts come from something new, which no reading of the old ones can see."""
     if terminal.can_ask and (questions := assistant.opening_questions()):
         ask_questions(assistant, terminal, questions)
-        assistant.answer_opening(None, "")  # that is all for today
+        assistant.skip_opening_today()
 
 
 def ask_questions(assistant: Assistant, terminal: Terminal, questions: Sequence[str]) -> bool:

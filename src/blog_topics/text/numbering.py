@@ -9,13 +9,14 @@ _ZEROS = "零〇○"
 _UNITS = {"十": 10, "百": 100, "千": 1000}
 _CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
 _ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+_ROMAN_UNITS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+_ROMAN = tuple("X" * tens + unit for tens in range(3) for unit in _ROMAN_UNITS)
 _THIRDS = "上中下"
 _STYLES = (_CIRCLED, _ROMAN, _THIRDS)
 
 _CHINESE = f"[{_ZEROS}{_DIGITS}十百千]{{1,7}}"
 _NUMBER = rf"\d{{1,3}}|{_CHINESE}"
-_SPELLED = rf"(?:{'|'.join(_ENGLISH)}|(?-i:[IVX]{{1,4}}))\b"
+_SPELLED = rf"(?:{'|'.join(_ENGLISH)}|(?-i:[IVX]{{1,6}}))\b"
 # In order of confidence. Each has one group: the number as it is written.
 _INSTALMENTS = [
     re.compile(pattern, re.IGNORECASE)

@@ -28,6 +28,7 @@ class Engine:
 
     def __init__(self, blog: Blog, options: RunOptions) -> None:
         self.blog, self.options = blog, options
+        self.used = blog  # as much of it as the topics are drafted from
         self._drafts: list[Draft] = []
 
     def candidates(self, selection: Selection) -> list[Topic] | None:
@@ -72,10 +73,10 @@ class Offline(Engine):
     def __init__(self, blog: Blog, options: RunOptions, visible: Blog) -> None:
         """It draws only on `visible`, which is less than the blog where a model has asked for the run."""
         super().__init__(blog, options)
-        self._visible = visible
+        self.used = visible
 
     def _draft(self, selection: Selection) -> Draft | None:
-        return None if self._drafts else Draft(offline.candidates(self._visible, self.options))
+        return None if self._drafts else Draft(offline.candidates(self.used, self.options))
 
     def outcome(self, selection: Selection) -> Outcome:
         outcome, options = super().outcome(selection), self.options
@@ -93,6 +94,7 @@ class Pasted(Engine):
     def __init__(self, blog: Blog, options: RunOptions, reply: Draft, prompt: Prompt) -> None:
         super().__init__(blog, options)
         self._reply, self._prompt = reply, prompt
+        self.used = blog if prompt.share_notes else Blog()
 
     def _draft(self, selection: Selection) -> Draft | None:
         return None if self._drafts else verified(self._reply, self.blog)
@@ -109,6 +111,7 @@ class Api(Engine):
     ) -> None:
         super().__init__(blog, options)
         self._model, self._gate, self._reporter = model, gate, reporter
+        self.used = gate.blog
         self._budget = budget_for(options, model.connection.prompt_tokens)
         self._read: list[str] = []
         self.reviewer = self._review if reviews else None

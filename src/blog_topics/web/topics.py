@@ -43,7 +43,8 @@ def consent_question() -> Json:
         question = assistant.consent_question(way, **_options())
     if not question:
         return {}
-    posts = [{"id": p.id, "title": p.title, "date": p.date, "draft": p.draft} for p in question.posts]
+    shown = ("id", "title", "date", "draft", "may_be_hidden")
+    posts = [{name: getattr(post, name) for name in shown} for post in question.posts]
     return {"recipient": question.recipient, "whom": question.whom, "posts": posts}
 
 
@@ -93,7 +94,7 @@ def _start(get_topics: Callable[[], Outcome | None]) -> tuple[Json, int]:
         if not (outcome := get_topics()):
             raise Problem("none_left")
         if assistant.blog_state() != "sample":
-            assistant.answer_opening(None, "")  # it was there to be answered, so not again today
+            assistant.skip_opening_today()  # it was there to be answered, so not again today
         report.get().warnings += outcome.save_errors
         return describe(outcome)
 
@@ -156,7 +157,6 @@ def describe(outcome: Outcome) -> Json:
     marks, first_prompt = marks_in(history), cards.first_prompt(outcome.topics)
     reasons = {title: why for run in history for title, why in run.reasons.items()}
     published = {title: {"run": r.id, "as": final} for r in history for title, final in r.published.items()}
-    used = {title for run in history for title in run.topics} | {item.title for item in outcome.dropped}
     usage = outcome.usage and cards.describe_usage(outcome.usage)
 
     def card(topic: Topic) -> Json:
@@ -181,7 +181,7 @@ def describe(outcome: Outcome) -> Json:
         "notes": [note for note in outcome.notes if note != usage],
         "usage": usage,
         "read": outcome.read,
-        "spare": sum(topic.title not in used for topic in outcome.unused),
+        "spare": len(assistant.spare(outcome)),
         "cards": [card(topic) for topic in outcome.topics],
         "dropped": [{"title": item.title, "why": cards.why_dropped(item)} for item in outcome.dropped],
     }

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from flask import Blueprint
 from markdown_it import MarkdownIt
 
-from blog_topics import tools
 from blog_topics.models import Json, Lead
 from blog_topics.text.messages import say
 from blog_topics.topics import cards
@@ -38,8 +37,8 @@ def leads() -> Json:
 
     return {
         "leads": list(map(describe, assistant.leads())),
-        "dismissed": list(map(describe, reversed(assistant.memory.dismissed()))),
-        "lately": [note.to_json() for note in reversed(tools.read_lately(assistant.workspace))],
+        "dismissed": [describe(lead) | {"badge": ""} for lead in reversed(assistant.memory.dismissed())],
+        "lately": [note.to_json() for note in reversed(assistant.lately())],
     }
 
 

@@ -8,9 +8,9 @@ export async function askConsent(order) {
   if (order.way === "offline" || order.no_notes) return;
   const { recipient, whom, posts } = await post("consent-question", order);
   if (!posts) return;
-  const ticks = posts.map(({ id }) => element("input", { type: "checkbox", checked: true, value: id }));
-  const row = ({ title, date, draft }, place) =>
-    element("label", { className: "tick" }, ticks[place], element("span", {}, title), stamp(draft ? text.draft_title : date));
+  const ticks = posts.map(({ id, may_be_hidden }) => element("input", { type: "checkbox", checked: !may_be_hidden, value: id }));
+  const row = ({ title, date, draft, may_be_hidden }, place) =>
+    element("label", { className: "tick" }, ticks[place], element("span", {}, title), stamp(draft ? text.draft_title : may_be_hidden ? text.may_be_hidden : date));
   byId("whom").textContent = say(order.way === "window" ? "consent_window" : "consent_model", { whom });
   fill(byId("would-read"), posts.map(row));
   const answer = await ask(byId("consent"));

@@ -35,7 +35,7 @@ const showQueue = ({ queue, look_alikes, published }) => [
 function leadRow(lead, dismissed) {
   const label = dismissed ? text.dismiss : text.put_back;
   return [
-    element("span", { className: "badge" }, lead.badge),
+    lead.badge && element("span", { className: "badge" }, lead.badge),
     box("", lead.title, lines("muted", lead.origin)),
     link(label, () => act(() => post("dismiss", { id: lead.id, dismissed })), named(label, lead)),
   ];
