@@ -186,6 +186,7 @@ def test_a_fetch_shows_progress_and_can_be_cancelled(page, monkeypatch):
         expect(page.locator("#progress")).to_be_hidden()
         expect(page.locator("#fetch")).to_be_visible()
         assert "/s/2" not in wechat.asked
+        expect(page.locator("#fetch")).to_contain_text("1 篇")
 
 
 def test_dropped_files_are_corrected_and_unticked_in_the_preview(blog, page):
@@ -285,6 +286,17 @@ def test_a_post_that_its_site_may_hide_is_not_ticked(blog, server, visit):
     page = visit()
     press(page, "生成选题")
     expect(page.locator("#consent").get_by_label("网站可能没有公开这篇")).not_to_be_checked()
+
+
+def test_an_answer_can_be_saved_without_a_run(blog, visit):
+    blog.link(FOLDER)
+    blog.run("lately", "add", "换了烤箱")
+    blog.assistant.answer(json.dumps({"topics": [{"title": NEW_TITLES[0]}], "questions": QUESTIONS}))
+    page = visit()
+    page.get_by_label(QUESTIONS[0]).fill("结了三个")
+    press(page.locator("#questions"), "记下")
+    expect(page.get_by_label(QUESTIONS[0])).to_be_hidden()
+    assert ("结了三个" in blog.read(LATELY), len(blog.memory["history"])) == (True, 1)
 
 
 def test_titles_only_and_the_way_back(blog, visit):
@@ -505,11 +517,13 @@ def test_published_and_dismissed_are_undone_from_the_to_write_list(blog, visit):
     blog.write(IDEAS, "- 写写菜市场\n")
     page = visit("#writing")
     page.locator("text=写完了？").first.click()
+    page.get_by_label("正文", exact=True).first.fill("盆越大，番茄越甜。")
     page.get_by_label("发布时用的标题").first.fill("番茄与盆")
     page.keyboard.press("Enter")
     press(page, "不再显示: 写写菜市场")
     expect(page.locator("#leads")).to_contain_text("不再显示的（1）")
     assert f"番茄与盆 | {date.today()}" in blog.read(PUBLISHED)
+    assert blog.assistant.published("番茄与盆")[0].text == "盆越大，番茄越甜。"
     page = visit()
     expect(page.locator(".card .standing").first).to_have_text("已发布")
     go(page, "writing")

@@ -11,7 +11,7 @@ from dataclasses import replace
 from httpx2 import URL
 
 from blog_topics.errors import Problem, UsageProblem
-from blog_topics.reporter import Reporter
+from blog_topics.reporter import Cancelled, Reporter
 from blog_topics.sources import page, site_feed
 from blog_topics.sources.client import MOST_PAGES, Client, Download, Stop, follow, is_local, site_of, web_url
 from blog_topics.sources.entries import Entry, File, Item, ReadWarning, Skipped
@@ -293,7 +293,8 @@ def fetch_articles(entries: Sequence[Entry], reporter: Reporter) -> list[Item]:
         return not is_local(url.host) or (is_own_server and site_of(url) == site_of(start))
 
     items: list[Item] = []
-    with closing(Client(start, reporter)) as client:
+    # Cancelling keeps what came, as each article costs a pause.
+    with suppress(Cancelled, KeyboardInterrupt), closing(Client(start, reporter)) as client:
         for number, (entry, url) in enumerate(reporter.track(links, say("notice.fetching_posts"))):
             if not is_allowed(url):
                 items.append(Skipped(entry.title or entry.url, say("reason.local_link")))

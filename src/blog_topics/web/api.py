@@ -52,6 +52,7 @@ class Report(Reporter):
 
     def checkpoint(self) -> None:
         if self.is_cancelled:
+            self.is_cancelled = False  # like Ctrl+C it strikes once, so a step can tidy up
             raise Cancelled
 
     def track(self, items: Sequence[Item], text: str) -> Iterator[Item]:

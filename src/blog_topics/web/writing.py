@@ -55,6 +55,7 @@ def dismiss() -> Json:
 def queue() -> Json:
     return {
         "queue": [asdict(topic) for topic in assistant.queue()],
+        "takes_text": assistant.memory.link() is None,  # otherwise the text will be in that folder
         "look_alikes": [{"title": pair.topic.title, "post": pair.post} for pair in assistant.look_alikes()],
         "new_posts": [post.title for post in assistant.posts_since_last_run()],
         "published": [
@@ -92,7 +93,7 @@ def brief() -> tuple[Json, int]:
 
 @routes.post("/publish")
 def publish() -> Json:
-    assistant.publish(field("as", str), *named_topic())
+    assistant.publish(field("as", str), *named_topic(), field("text", str, "").strip() or None)
     return {}
 
 

@@ -5,6 +5,7 @@ import { closeWindow, onReply, openWindow, refuseReply } from "./chat-window.js"
 import { askConsent } from "./consent.js";
 import { button, byId, fill, lines, link, named, text } from "./dom.js";
 import { onResume, perform } from "./jobs.js";
+import { saveAnswers } from "./questions.js";
 import { act } from "./state.js";
 
 async function show(written) {
@@ -20,6 +21,7 @@ async function show(written) {
 }
 
 async function develop(topic) {
+  await saveAnswers();
   const order = { ...topic, brief: true, way: byId("way").value };
   if (order.way !== "model") return openWindow(order);
   await askConsent(order);

@@ -74,7 +74,7 @@ export function draw(place, data, render) {
   drawn.set(place, JSON.stringify(data));
   const focused = document.activeElement;
   const hadFocus = place.contains(focused) && focused !== place;
-  const old = [...place.querySelectorAll("input[data-key], details[data-key]")];
+  const old = [...place.querySelectorAll("input[data-key], textarea[data-key], details[data-key]")];
   fill(place, render(data));
 
   for (const was of old) {

@@ -1,8 +1,8 @@
 // What the editor asks: beside the direction, and under a run. An answer is kept from its first letter until it is saved.
 
 import { post } from "./api.js";
-import { box, byId, draw, element, keep, lines, recall, text } from "./dom.js";
-import { onRefresh, state } from "./state.js";
+import { box, button, byId, draw, element, keep, lines, recall, text } from "./dom.js";
+import { act, onRefresh, state } from "./state.js";
 
 const typed = () => recall("answers") ?? {};
 const inputs = () => [...document.querySelectorAll(".questions input")];
@@ -34,6 +34,7 @@ onRefresh("topics", () => {
   const opening = state.stage === "sample" ? [] : state.stage === "empty" && !state.run && state.questions.length ? state.questions : state.opening;
   const unsaved = Object.keys(typed()).filter((question) => typed()[question]);
   const others = [...new Set([...state.questions, ...unsaved])].filter((question) => !opening.includes(question));
+  const save = button(text.jot, () => act(() => saveAnswers().then(() => ({ text: text.saved }))));
   draw(byId("opening"), opening, () => opening.map(field));
-  draw(byId("questions"), others, () => others.length > 0 && box("panel", element("h3", {}, text.questions), others.map(field), lines("muted", text.questions_help)));
+  draw(byId("questions"), others, () => others.length > 0 && box("panel", element("h3", {}, text.questions), others.map(field), lines("muted", text.questions_help), save));
 });

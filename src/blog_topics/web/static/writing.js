@@ -15,20 +15,21 @@ function lookAlike(pair) {
   return box("notes", element("p", {}, say("look_alike", pair)), box("actions", answer(text.same, true), answer(text.not_same, false)));
 }
 
-function queued({ run, title, brief }) {
+function queued({ run, title, brief }, takesText) {
   const topic = { run, title };
-  const publish = (as) => act(() => post("publish", { ...topic, as }).then(() => ({ text: say("published_as", { as }) })));
+  const article = element("textarea", { key: `article ${title}`, ariaLabel: text.post_text, placeholder: text.article_hint, rows: 3 });
+  const publish = (as) => act(async () => ({ ...(await post("publish", { ...topic, as, text: article.value })), text: say("published_as", { as }) }));
   return box(
     "panel queued",
     element("h3", {}, title, standing({ mark: "adopted", brief })),
     box("actions", briefButtons(topic, brief), link(text.unqueue, () => act(() => post("mark", { ...topic, mark: "" })), named(text.unqueue, topic))),
-    folded(`publish ${title}`, text.written, lines("muted", text.final_title), lineForm(`final ${title}`, text.final_title, title, text.publish, publish)),
+    folded(`publish ${title}`, text.written, takesText && article, lines("muted", text.final_title), lineForm(`final ${title}`, text.final_title, title, text.publish, publish)),
   );
 }
 
-const showQueue = ({ queue, look_alikes, published }) => [
+const showQueue = ({ queue, takes_text, look_alikes, published }) => [
   look_alikes.slice(0, 1).map(lookAlike),
-  queue.length ? queue.map(queued) : lines("empty", text.no_queue),
+  queue.length ? queue.map((topic) => queued(topic, takes_text)) : lines("empty", text.no_queue),
   fold("published_topics", published.map(({ run, title, as }) => [element("span", {}, as), unpublishButton({ run, title })])),
 ];
 
