@@ -14,6 +14,7 @@ from blog_topics.privacy import WINDOW
 from blog_topics.reporter import Reporter
 from blog_topics.workspace import MEMORY, STATE, Workspace
 from conftest import KEY, post
+from imports import item, wordpress
 from scripted_server import NEW_TITLES, Says, good_run, repeats, topics
 
 LEEKS = post("Leeks", "LEEKWORD likes grit. I'll cover PROMISEWORD traps in a later post.", "2026-03-01")
@@ -71,6 +72,55 @@ def test_what_was_left_out_stays_out_after_clearing_the_memory(blog):
     blog.run("memory", "clear", "--yes")
     assert blog.json("link", folder).json["ignore"] == ["b.md"]
     assert sent(blog) == set()
+
+
+def test_a_file_that_is_used_again_for_another_post_is_asked_about(blog):
+    blog.link({"next.md": post("Old", "OLDWORD")}, "--share", "text")
+    blog.write("../site/next.md", post("Old, retitled", "OLDWORD"))
+    assert sent(blog) == {"OLDWORD"}
+    blog.assistant.answer(json.dumps({"topics": [{"title": "MADEWORD"}]}))
+    blog.write("../site/next.md", post("New", "NEWWORD"))
+    assert (statuses(blog), sent(blog)) == ({"New": "unasked"}, {"MADEWORD"})
+    blog.write("../site/next.md", post("New", "NEWWORD", private="true"))
+    assert sent(blog) == set()
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "title,status,content\nLeeks,published,Fine.\nShed,private,SHEDWORD",
+        "标题\t状态\t正文\nLeeks\t已发布\t不错。\nShed\t私密\tSHEDWORD",
+        '[{"title": "Leeks"},\n{"title": "Shed", "visibility": "private", "content": "SHEDWORD"}]',
+        wordpress("\n", item("Leeks"), "\n", item("Shed", "SHEDWORD", status="private"), "\n"),
+    ],
+)
+def test_a_piped_export_is_read_as_its_file_would_be(blog, export):
+    blog.run("import", "-", "--yes", typed=export)
+    blog.run("link", "--share", "text")
+    assert ("Leeks" in statuses(blog), set(statuses(blog)) <= {"Leeks", "Shed"}, sent(blog)) == (
+        True,
+        True,
+        set(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", post("DRAFT - Moving house", "SHEDWORD")),
+        ("a.md", post("Moving house - DRAFT", "SHEDWORD")),
+        ("a.md", post("密码保护：我的日记", "SHEDWORD")),
+        ("a.md", post("【会员专享】模板", "SHEDWORD")),
+        ("a.md", post("A", "SHEDWORD", tier="paid")),
+        ("a.md", post("A", "SHEDWORD", subscriber_only="true")),
+        ("a.md", post("A", "Fine. {# SHEDWORD #}")),
+        ("Work in progress/a.md", post("A", "SHEDWORD")),
+        ("待发表/a.md", post("A", "SHEDWORD")),
+    ],
+)
+def test_more_ways_to_hide_a_post(blog, name, text):
+    blog.link({name: text, "b.md": post("Weekly #12", "LEEKWORD")}, "--share", "text")
+    assert (sent(blog), "Weekly #12" in statuses(blog)) == ({"LEEKWORD"}, True)
 
 
 def test_with_nobody_to_ask_only_titles_go_and_a_notice_says_so(blog, site):

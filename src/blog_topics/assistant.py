@@ -414,6 +414,9 @@ class Assistant:
         """Adopt a topic, and return the name of a file to start it from. With `develop`, a model plans it."""
         found, plan = self.memory.run(run), None
         card = found.card(topic)
+        if not develop and card.brief and card.brief_titles and self.read_brief(topic, found.id):
+            self.mark("adopted", [card.title], found.id)
+            return card.brief  # a plain one must not take the place of one that was worked up
         try:
             if develop:
                 if not (model := self.model()):

@@ -236,7 +236,7 @@ class Consent:
         with self._records.changing_state() as state:
             for post in approve:
                 if post.can_be_approved:
-                    state.approved[_key(post)] = _fingerprint(post)
+                    state.approved[_key(post)], state.titles[_key(post)] = _fingerprint(post), post.title
                     state.declined.pop(_key(post), None)
             declined = {_key(post): _fingerprint(post) for post in decline}
             state.declined |= declined
@@ -246,21 +246,21 @@ class Consent:
         """Titles only, for these and for everyone who was ever asked about."""
         with self._records.changing_state() as state:
             state.recipients = dict.fromkeys([*state.recipients, *map(_name_of, recipients)], False)
-            self._withdraw(state, list(state.approved))
+            self._withdraw(state, [*state.approved, *state.sent])
 
     def answers(self, files: list[Post]) -> dict[str, bool]:
         """By post id. `files` are all posts and drafts now. One that is gone or marked loses its approval."""
         state = self._records.state()
-        if not (state.approved or state.declined):
+        if not (state.approved or state.declined or state.sent):
             return {}
         offered = {_key(post): post for post in files if post.can_be_approved}
         followed = _following(state, offered, files)
-        if followed != state or not followed.approved.keys() <= offered.keys():
+        if followed != state or not {*followed.approved, *followed.sent} <= offered.keys():
             try:
                 with self._records.changing_state() as state:
                     followed = _following(state, offered, files)
                     vars(state).update(vars(followed))
-                    self._withdraw(state, state.approved.keys() - offered.keys())
+                    self._withdraw(state, {*state.approved, *state.sent} - offered.keys())
             except Problem as problem:  # the posts can still be read, and `Gate.release` would fail alike
                 self._reporter.warn(str(problem))
         answers = dict.fromkeys(followed.approved, True) | dict.fromkeys(followed.declined, False)
@@ -301,7 +301,16 @@ def _following(state: State, offered: dict[str, Post], files: list[Post]) -> Sta
         return {key: _fingerprint(offered[key]) if key in offered else old for key, old in now.items()}
 
     sent = [moved.get(key, key) for key in state.sent if key not in done]
-    return replace(state, approved=follow(state.approved), declined=follow(state.declined), sent=sent)
+    # With a new title and new text, the file may hold another post, which the blogger has not seen.
+    replaced = {
+        key
+        for key, old in state.approved.items()
+        if (post := offered.get(key)) and key not in moved and key not in moved.values()
+        if _fingerprint(post) != old and state.titles.get(key, post.title) != post.title
+    }
+    approved = {key: value for key, value in follow(state.approved).items() if key not in replaced}
+    titles = {key: offered[key].title for key in approved if key in offered}
+    return replace(state, approved=approved, declined=follow(state.declined), titles=titles, sent=sent)
 
 
 def _key(post: Post) -> str:

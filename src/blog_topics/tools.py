@@ -14,7 +14,7 @@ from typing import TypeVar
 from blog_topics.errors import Problem
 from blog_topics.lists.markdown import Complain, Line, ignore, lines_with_ends
 from blog_topics.lists.notes import append_idea, format_note, parse_ideas, parse_notes
-from blog_topics.lists.published import format_post, parse_posts, posts_by_line, updated
+from blog_topics.lists.published import ends_among_plans, format_post, parse_posts, posts_by_line, updated
 from blog_topics.models import Idea, Note, Post
 from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
@@ -73,7 +73,9 @@ def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | N
             text = ""
         changed, new = _update_listed(text, posts)
         if new:
-            changed = _append(changed, [format_post(post) for post in new], say("label.published_heading"))
+            heading, lines = say("label.published_heading"), [format_post(post) for post in new]
+            own_section = ["", f"# {heading}", ""] if ends_among_plans(changed) else []
+            changed = _append(changed, own_section + lines, heading)
         if len(changed.encode("utf-8")) > limits.FILE_BYTES:
             raise Problem("too_large", file=PUBLISHED, limit=limits.FILE_BYTES // limits.MEGABYTE)
         if changed != text:

@@ -100,7 +100,7 @@ def test_a_wrapped_title_keeps_its_date():
         ("|Title|Status|\n|-|-|\n|A|live|\n|B|with Sam|\n|C||", (["A", "C"], [4])),
         ("|标题|目前状态|\n|-|-|\n|A|已发布|\n|B|草稿|", (["A"], [])),
         ("## Drafts\n- A\n## 2024\n- B", (["B"], [])),
-        ("## Drafts\n- [ ] A\n- B\n- C | 2024-05-01", (["B", "C"], [3])),
+        ("## Drafts\n- [ ] A\n- B\n- C | 2024-05-01", (["C"], [])),
         ("A\n<<<<<<< HEAD\nB\n||||||| base\n=======\nC\n>>>>>>> main\n", (["A", "B", "C"], [2])),
         (RTF + "- Added later\n", (["Added later"], [1])),
         ("<!DOCTYPE html>\n<html><body>\n<p>A</p>\n</body></html>\n", ([], [1])),

@@ -131,6 +131,12 @@ def test_removing_a_post_leaves_its_namesakes(listing):
     assert tools.read_published_topics(workspace) == [WEEKS[0], WEEKS[2]]
 
 
+def test_plans_at_the_end_are_not_published_and_new_posts_do_not_join_them(listing):
+    workspace = listing("# Published\n- A\n\n## Next up\n- B\n")
+    tools.add_published(workspace, [Post("C")])
+    assert [post.title for post in tools.read_published_topics(workspace)] == ["A", "C"]
+
+
 def test_only_a_ticked_box_is_published():
     text = f"- [ ] A\n- [x] B\n- [ ] C | {DAY}\n- [-] D\n- [/] E\n- [译] F\n"
     assert [post.title for post in parse_posts(text, pytest.fail)] == ["B", "[译] F"]

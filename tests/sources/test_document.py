@@ -147,3 +147,8 @@ def test_a_folder_of_drafts_or_paid_posts_marks_the_documents_in_it(blog):
     bring(blog, blog.root.parent / "文章")
     assert sorted(title for title, _ in listed(blog)) == ["公开的一篇", "收费的一篇"]
     assert [post.text for post in posts(blog)] == ["这是公开的正文。"]
+
+
+def test_a_greeting_above_the_title_is_not_the_title():
+    file = File("过年回谁家.docx", docx("点击上方蓝字关注我们", "过年回谁家", "今年我们决定各回各家。"))
+    assert [entry.title for entry in document.read(file)] == ["过年回谁家"]

@@ -144,3 +144,7 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_any_markup_gives_one_item_with_no_mark_left(pieces):
     assert "CODEBLOCK" not in getattr(read("".join(pieces)), "text", "")
+
+
+def test_a_wrapped_line_puts_no_space_inside_a_chinese_word():
+    assert "一台新的主机 and two words" in read(html(f"<p>一台新的主\n机 and two\nwords。</p>{PROSE}")).text

@@ -114,7 +114,7 @@ def test_a_brief_follows_the_style_of_their_front_matter(blog):
     blog.run("ideas", "add", 'A "quoted": title\\')
     blog.run("generate")
     fields = tomllib.loads(blog.read(blog.json("brief", 1).json["output"]).split("+++")[1])
-    assert str(fields.pop("date")) == f"{TODAY} 09:00:00+08:00"
+    assert str(fields.pop("date")) == f"{TODAY} 00:00:00+08:00"
     assert fields == {"title": 'A "quoted": title\\', "author": "Jo", "draft": True}
 
 

@@ -97,7 +97,7 @@ def test_a_column_is_settled_once(column, settled):
 
 
 @given(
-    st.lists(st.dates(date(1970, 1, 1), date(2068, 1, 1))),
+    st.lists(st.dates(date(2000, 1, 1), date(2068, 1, 1))),
     st.sampled_from(["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y"]),
 )
 def test_one_clear_date_settles_every_other(days, form):

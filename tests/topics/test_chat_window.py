@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from conftest import post
 from scripted_server import NEW_TITLES, topics
 
 REPLY = json.dumps({"topics": [{"title": title} for title in NEW_TITLES]}, ensure_ascii=False)
@@ -52,3 +55,40 @@ def test_a_run_without_notes_does_not_list_them_as_its_inputs(blog, server):
     server.script = [topics(*NEW_TITLES[5:10])]
     drafted = blog.json("generate", "baking", "--no-notes", "--count", 1).json["output"]
     assert "Rye bread" not in blog.read(pasted) + blog.read(drafted)
+
+
+def test_an_example_after_the_answer_does_not_replace_it(blog):
+    reply = f'{REPLY}\n要再加，可以按这个格式：{{"topics": [{{"title": "你的标题"}}]}}'
+    assert blog.run("answer", "--json", typed=reply).titles == NEW_TITLES[:5]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('She said, "I grew leeks. I lost my whole crop to rust. It was awful."', "I lost my whole crop"),
+        ("老师说：“别打孩子。我自己的孩子也从来不打。”", "我自己的孩子也从来不打"),
+        ("妈妈说：「下次我会写写怎么腌咸菜。」", "下次我会写写怎么腌咸菜"),
+    ],
+)
+def test_reported_speech_is_neither_quoted_nor_a_promise(blog, text, words):
+    blog.link({"a.md": post("March", text)}, "--share", "text")
+    reply = json.dumps({"topics": [{"title": NEW_TITLES[0], "source": "March", "quote": words}]})
+    [topic] = blog.assistant.answer(reply).topics
+    assert (topic.source, topic.quote, blog.assistant.leads()) == ("March", None, [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("为什么我开始用 Notion", "为什么我不再用 Notion"), ("宝宝一岁辅食怎么做", "宝宝两岁辅食怎么做")],
+)
+def test_the_next_step_from_a_named_post_is_kept(blog, old, new):
+    blog.publish(old)
+    [topic] = blog.assistant.answer(json.dumps({"topics": [{"title": new, "source": old}]})).topics
+    assert (topic.title, topic.nearest) == (new, old)
+
+
+def test_a_plain_brief_does_not_displace_one_that_was_worked_up(blog):
+    assistant = blog.assistant
+    assistant.answer(REPLY)
+    developed = assistant.answer_brief(json.dumps({"titles": ["A", "B", "C"], "outline": ["One"]}), 2)
+    assert assistant.brief(2) == assistant.queue()[0].brief == developed

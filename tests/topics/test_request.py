@@ -204,7 +204,7 @@ def test_a_post_that_readers_liked_is_marked_and_read_and_its_topic_says_so(blog
     ]
     outcome = blog.assistant.answer(json.dumps({"topics": drafted}))
     assert [topic.reads for topic in outcome.topics] == [900, None]
-    assert "900 次阅读" in blog.read(outcome.output)
+    assert "阅读数是 900" in blog.read(outcome.output)
 
 
 def test_more_like_a_topic_takes_a_wish_in_words(blog):
@@ -212,3 +212,10 @@ def test_more_like_a_topic_takes_a_wish_in_words(blog):
     task = blog.assistant.prompt("", like=2, wish="换个角度，写给新手 {x}").partition("## Task")[2]
     assert NEW_TITLES[1] in task
     assert "换个角度，写给新手 {x}" in task
+
+
+def test_articles_with_no_date_are_not_passed_off_as_in_order(blog):
+    blog.publish("Leeks")
+    assert "no particular order" not in blog.json("prompt").json["prompt"]
+    blog.run("import", blog.write("../Onions.txt", "Onions\n\nThey were fine. I grew twelve."), "--yes")
+    assert "no particular order" in blog.json("prompt").json["prompt"]

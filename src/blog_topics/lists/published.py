@@ -66,17 +66,12 @@ def posts_by_line(
             continue
         status = line.status if line.columns in says_published else ""
         is_planned = line.headings in unwritten and not fields.date
-        # New posts are added at the end of the list as plain bullets, and must not be lost there.
-        may_be_added = not skip and line.headings == lines[-1].headings and _is_plain_bullet(line)
-        if _is_draft(line) or (is_planned and not may_be_added):
+        if _is_draft(line) or is_planned:
             (skip or ignore)(line.number, say("reason.draft"))
         elif any(map(str.isalpha, status)) and not (means(status, "published", "yes") or parse_date(status)):
             (skip or complain)(line.number, say("reason.other_status", status=shorten(status, 40)))
-        else:
-            if is_planned:
-                complain(line.number, say("reason.last_section", heading=line.heading))
-            if posts := _posts(line, fields, complain):
-                yield line, posts
+        elif posts := _posts(line, fields, complain):
+            yield line, posts
 
 
 def titles_to_check(text: str, complain: Complain) -> list[str]:
@@ -105,8 +100,10 @@ def _is_draft(line: Line) -> bool:
     return markdown.checkbox(line.text)[0] in ("open", "cancelled")
 
 
-def _is_plain_bullet(line: Line) -> bool:
-    return line.marker == "- " and not markdown.checkbox(line.text)[0]
+def ends_among_plans(text: str) -> bool:
+    """Whether an undated line that is added at the end would stand under a heading such as Drafts."""
+    last = markdown.entry_lines(f"{text}\n\n- Title", ignore)[-1:]
+    return any(means(name, "unwritten") for line in last for name in line.headings)
 
 
 def _is_prose(line: Line) -> bool:

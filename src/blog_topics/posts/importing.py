@@ -67,8 +67,8 @@ def preview(
 def preview_paste(
     workspace: Workspace, text: str, known: Sequence[Post], *, titles_only: bool = False
 ) -> Preview:
-    """Pasted text: an article, titles or links."""
-    if not (items := list(document.read(_pasted(text)))):
+    """Pasted text: an article, titles, links, or the content of an export."""
+    if not (items := list(export.read(_pasted(text)))):
         raise Problem("nothing_to_import", file=say("texts.pasted"))
     return Preview([Source(PASTED, items)], known, saved.read_all(workspace), workspace.reporter, titles_only)
 
@@ -140,7 +140,7 @@ def save(workspace: Workspace, preview: Preview) -> Imported:
         for name in workspace.reporter.track(list(changes.to_write), say("progress.saving_texts")):
             entry = changes.to_write[name]
             workspace.write_text(name, saved.render(entry), durable=entry.source == PASTED)
-    return Imported(len(added), preview.texts, preview.skipped)
+    return Imported(max(len(added), preview.new), preview.texts, preview.skipped)
 
 
 def _unlist(workspace: Workspace, posts: Sequence[Post]) -> None:

@@ -15,7 +15,7 @@ from blog_topics.text.words import fold, split_words
 from blog_topics.workspace import CACHE, Workspace
 
 # Raise the number when parsing or splitting into words changes, so that old indexes are made again.
-_FILE = "index-6.sqlite"
+_FILE = "index-7.sqlite"
 
 _PASSAGE_SIZE = 220
 _PASSAGES_IN_A_FILE = 10_000  # a passage's rowid is its file's number times this, plus its own

@@ -97,6 +97,8 @@ def _rank(weights: dict[str, float], hits: list[Hit]) -> float:
 
 def _is_close(weights: dict[str, float], hits: list[Hit]) -> bool:
     """Several words, or a pair in several places, are less of a coincidence, and so need less weight."""
+    if share(weights, hits[0].title_words) >= _CLOSE_WITH_SEVERAL:
+        return True  # the post is titled for a good part of the subject
     held = [weights.keys() & {*hit.words, *hit.title_words} for hit in hits]
     together = set().union(*held)
     if any(weight > _MAIN_WORD and word not in together for word, weight in weights.items()):

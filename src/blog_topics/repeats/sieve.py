@@ -118,6 +118,8 @@ class Sieve:
         if topic.kind != "model" or match.score == scoring.SAME:
             return False
         new, old = self.published.parse(topic.title), self.published.parse(match.title)
+        if topic.source == match.title and new.denied != old.denied:  # such as "Why I no longer use it"
+            return True
         most = _SAID_BY_ITS_SOURCE if topic.source == match.title else _SAID_BEFORE
         # A paraphrase that the embedding found is in other words too, but says nothing else.
         return new.share_in(old, new.words) < most and scoring.score(new, old) >= scoring.REPEAT

@@ -158,7 +158,8 @@ def _from_text(file: File, text: str, title: str = "") -> Document:
     stem = PurePosixPath(file.name).stem if file.ending else ""  # a paste has no name
     prefix = _DATE_PREFIX.match(stem)
     day, name = (prefix[0], stem[prefix.end() :].lstrip("-_ ")) if prefix else ("", stem)
-    shown = _title_in(lines, has_name=bool(name))
+    # A greeting or a byline may stand above the title.
+    shown = name if name in map(_as_title, lines[:_BYLINE_LINES]) else _title_in(lines, has_name=bool(name))
     title = title or shown or name or say("texts.untitled")
     body = lines[1:] if _as_title(lines[0]) == title else lines
     dates = (_date_in(_as_title(line)) for line in (*body[:_BYLINE_LINES], lines[-1]))

@@ -74,9 +74,15 @@ def _read_format(file: File) -> Items:
         return platforms.read_medium(file) if platforms.is_medium(file) else page.read(file)
     if platforms.is_wechat_markdown(file):
         return platforms.read_wechat_markdown(file)
-    # A browser saves a feed under the last word of its address, with no ending.
-    opening = file.data[:1000].replace(b"\0", b"").decode("ascii", "ignore").lstrip()
-    return feed.read(file) if opening.startswith(("<?xml", "<rss", "<feed")) else document.read(file)
+    if file.ending in (".docx", ".md"):
+        return document.read(file)
+    # What is piped or pasted has no ending, nor has a feed that a browser saved.
+    content = file.data.replace(b"\0", b"").decode("ascii", "ignore").strip()
+    if content.startswith(("<?xml", "<rss", "<feed")):
+        return feed.read(file)
+    if re.match(r'(?:\[\s*)?\{\s*"', content) and content.endswith(("}", "]")):
+        return table.read_json(file)
+    return table.read_csv(file) if table.has_header(file) else document.read(file)
 
 
 def _kind_not_read(file: File) -> str | None:

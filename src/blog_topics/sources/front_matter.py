@@ -77,6 +77,8 @@ def load_yaml(text: str) -> Fields:
 
     # Hexo allows tabs as indents.
     text = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text)
+    # In "title: Weekly #12" the number is no comment.
+    text = re.sub(r"(?m)^title: +([^\s\"'].* #\S.*?) *$", r"title: >-\n  \1", text)
     # Deep nesting crashes the parser, and aliases of aliases can stand for a billion values.
     aliases = len(re.findall(r"[\s\[,]\*\w+(?=\s*[,\]}\n])", text))
     if aliases > _MOST_ALIASES or sum(map(text.count, ("[", "{", "- -", "? "))) > _MOST_COLLECTIONS:

@@ -17,22 +17,25 @@ UNREADABLE = "?"  # the field that stands for a head that cannot be read. Its va
 BLANK = ("", "null", "~", "none", "nil")
 
 _WORDS: dict[Kind, str] = {
-    "draft": "draft drafts unpublished unfinished wip trash trashed deleted headless "
-    "草稿 初稿 未发布 未發布 未發佈 未发表 待发布 未完成 已删除 回收站",
+    "draft": "draft drafts unpublished unfinished wip trash trashed deleted headless workinprogress "
+    "notpublished donotpublish 草稿 初稿 未发布 未發布 未發佈 未发表 待发布 待发表 "
+    "写作中 未完成 已删除 回收站",
     "private": "private hidden hide secret confidential unlisted "
-    "私密 私人 隐藏 隱藏 保密 不公开 不公開 仅自己可见",
-    "locked": "locked protected password passwd encrypt encrypted encryption encryptor 加密 密码 密碼",
-    "paid": "paid premium paywall paywalled members subscribers 付费 付費 会员 會員",
+    "私密 私人 隐藏 隱藏 保密 未公开 不公开 不公開 仅自己可见",
+    "locked": "locked protected password passwd pwd encrypt encrypted encryption encryptor "
+    "加密 密码 密碼 密码保护",
+    "paid": "paid premium paywall paywalled members subscriber subscribers paidsubscribers "
+    "付费 付費 会员 會員 会员专享 付费专享",
 }
 _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()}
 # People also write about these, so they are no mark as a tag, a label or a name.
-_SUBJECTS = "headless hide password passwd encrypt encryption 加密 密码 密碼 会员 會員"
+_SUBJECTS = "headless hide password passwd pwd encrypt encryption subscriber 加密 密码 密碼 会员 會員"
 # These also count as part of a key. The others do not: `hiddenFromHomePage` and `draftDate` hide nothing.
 _IN_KEYS = "private secret confidential unlisted protected password passwd encrypt premium paywall 密码 密碼"
 # These add nothing to a label: "01 My Drafts", "is_draft", "members only", 私密日记.
 _FILLER = re.compile(
     r"\b(?:my|is|old|only|first|rough|post|article|note|blog|content|diary|journal|stuff)s?\b"
-    r"|我的|是否|文章|日[记記]|[笔筆][记記]|[内內]容|专享|可见$(?<!自己可见)|箱|[\d ]"
+    r"|我的|是否|文章|日[记記]|[笔筆][记記]|[内內]容|可见$(?<!自己可见)|箱|[\d ]"
 )
 
 _YES = "true yes y on 1 是 wahr vrai ✓ ✔ ✅"
@@ -40,18 +43,18 @@ _NO = "false no n off never 0 否 falsch faux ✗ ❌"
 _PUBLISHED = (
     "published publish public posted live released online sent done complete completed finished final "
     "updated evergreen featured 已发布 已发表 已发 发布 已完成 完成 "
-    "已更新 已上线 公开 正常 已發布 已發佈 已發表 公開 所有人 everyone everybody all free"
+    "完结 已完结 连载中 已更新 已上线 公开 正常 已發布 已發佈 已發表 公開 所有人 everyone everybody all free"
 )
 _STATUS_KEYS = "status poststatus 状态 狀態 发布状态"
 _VISIBILITY_KEYS = "visibility access 可见性 可见范围 权限"
 # The keys that hide a post by saying no, as in `published: false`.
 _HIDDEN_BY_NO: dict[Kind, str] = {
     "draft": "published publish ispublished dgpublish render permalink 已发布 是否发布 发布",
-    "private": "public ispublic visible 公开 是否公开",
+    "private": "public ispublic listed visible 公开 是否公开",
 }
 _LABEL = re.compile(r"[\[【〔]([^\[\]【】〔〕]{1,20})[\]】〕]")
 _WORDPRESS = ("Private", "Protected")
-_ASIDE = re.compile(r"(?<=\()[^()]{1,20}(?=\))|^[^:]{1,20}(?=:)")
+_ASIDE = re.compile(r"(?<=\()[^()]{1,20}(?=\))|^[^:]{1,20}?(?=:| - )|(?<= - )DRAFT$")
 
 
 class Mark(NamedTuple):
@@ -107,7 +110,7 @@ def in_field(key: str, value: Any) -> Mark | None:
 def _kind_of_value(key: str, value: str) -> Kind | None:
     if key in _VISIBILITY_KEYS.split():
         return None if is_published(value) else kind_of(value) or "private"
-    if key in ("audience", "state", "stage", "type"):
+    if key in ("audience", "state", "stage", "type", "tier"):
         return kind_of(value)  # any other value is about something else, such as "beginners"
     if (key, value) == ("list", "never"):  # Hugo's
         return "private"
@@ -121,7 +124,7 @@ def in_tags(tags: Iterable[str]) -> Mark | None:
 
 
 def in_title(title: str) -> Mark | None:
-    """A label in brackets, or before a colon: "[Draft] Moving house", 草稿：搬家."""
+    """A label in brackets, or set apart: "[Draft] Moving house", 草稿：搬家."""
     title = plain_width(title)
     # "Editors (paid)" and "Secret: a review" are ordinary titles. "Private:" is WordPress's own label.
     asides = (aside for aside in _ASIDE.findall(title) if _is_never_a_subject(aside) or aside in _WORDPRESS)

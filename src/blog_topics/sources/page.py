@@ -22,6 +22,7 @@ _CHINA = timezone(timedelta(hours=8))
 _WECHAT = re.compile(rb"""<div\s[^<>]*\bid=["']?js_article\b""")
 _VERIFICATION = re.compile("js_verify|secitptpage/verify|完成验证后即可继续访问".encode())
 _PUBLISHED = re.compile(rb"""<meta\s[^<>]*(?:article:published_time|datePublished)|"datePublished"\s*:""")
+_WRAP_IN_CHINESE = re.compile(r"(?<=[\u3001-\u9fff，：；！？）])\n *(?=[\u3001-\u9fff（])")
 # The classes and ids that platforms and plugins give to a password prompt or a paywall.
 _LOCKS = {
     *("hexo-blog-encrypt", "hugo-encryptor-container", "fixit-decryptor-container", "post-password-form"),
@@ -105,6 +106,8 @@ def _article(file: File, tree: Element) -> Entry:
     url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
     post = Entry(file.name, _title(tree) or about.title or "", about.date or "", tags, is_html=True, url=url)
     blocks = _set_code_aside(tree)
+    for node in tree.iter():  # trafilatura would leave a space there, in the middle of a word
+        node.text, node.tail = (part and _WRAP_IN_CHINESE.sub("", part) for part in (node.text, node.tail))
     lxml.etree.strip_tags(tree, "code")  # or each word of code in a sentence would become a block
     text = trafilatura.extract(tree, output_format="html", include_comments=False, include_formatting=True)
     body = parse(text or "")

@@ -25,8 +25,8 @@ _DATE_IN_PATH = re.compile(r"(?<!\d)\d{4}[-/]\d\d?[-/]\d\d?(?!\d)")
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d?-\d\d?[-_ ]+")
 _LINE_OF_TAGS = re.compile(r"(?:#[^\s#]++ ?)++")  # as Obsidian has them
 FIRST_SECTION = re.compile(
-    r"(?i)(?:[01一][.、] ?(?!\d).*|前言|引言|引子|序言?|背景|[简簡]介|概述|起因|[写寫]在前面|目[录錄]"
-    r"|intro(?:duction)?|preface|background|overview|tl;dr)[:：]?"
+    r"(?i)(?:[01一][.、] ?(?!\d).*|0x0[01] .*|前言|引言|引子|序言?|背景|[简簡]介|概述|起因"
+    r"|[写寫]在前面|目[录錄]|intro(?:duction)?|preface|background|overview|tl;dr)[:：]?"
 )
 _PAGE_LAYOUTS = {"page", "home", "about", "tags", "categories", "archives", "friends", "404"}
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from blog_topics import resources
 from blog_topics.models import Promise
 from blog_topics.sources.prose import Paragraph
-from blog_topics.text.sentences import clip_start, sentences, size_of
+from blog_topics.text.sentences import clip_start, ends_in_a_quotation, sentences, size_of
 
 _LONGEST_SENTENCE = 200
 _SUBJECT_SIZES = range(1, 36)
@@ -27,7 +27,8 @@ def promises_in(paragraphs: list[Paragraph]) -> list[Promise]:
         for before, sentence in zip(["", *lines], lines, strict=False):
             if size_of(sentence) > _LONGEST_SENTENCE or not (cue := _find("promises", sentence)):
                 continue
-            if _find("look_alikes", sentence[: cue.end() + 12]):
+            up_to_it = paragraph.text[: paragraph.text.find(sentence) + cue.start()]
+            if _find("look_alikes", sentence[: cue.end() + 12]) or ends_in_a_quotation(up_to_it):
                 continue
             subject = _subject(sentence, cue.start()) or _first_listed(sentence, following)
             links = tuple(address for words, address in paragraph.links if words and words in sentence)

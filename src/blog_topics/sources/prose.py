@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 _OPENER = re.compile(
     r"""(?=[`<%{\#:\[]) (?:  # for speed: what each of these starts with
         `[^`\n]{1,200}`      # inline code opens nothing
-      | <!--(?:\ *(?P<divider>[\w-]+)\ *-->)? | %% | \{\{?/\*
+      | <!--(?:\ *(?P<divider>[\w-]+)\ *-->)? | %% | \{\{?/\* | \{\#[ ]
       | <(?P<tag>pre|script|style|svg|div|section|details|span|p)\b(?P<attributes>[^<>]{0,1000})
       | \{%-?\ *(?!end)(?P<liquid>[\w-]+) | \{\{[<%]\ *(?P<hugo>[\w-]+) | \#\+begin_(?P<org>\w+)
       | :::+\ *\{?\.?(?P<division>[\w-]+) | \[(?P<bbcode>[a-z]+)\](?![(\[]))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_COMMENT_ENDS = {"<!--": "-->", "%%": "%%", "{/*": r"\*/\}", "{{/*": r"\*/\}\}"}
+_COMMENT_ENDS = {"<!--": "-->", "%%": "%%", "{# ": r"\#\}", "{/*": r"\*/\}", "{{/*": r"\*/\}\}"}
 _BLOCK_ENDS = {
     "tag": r"</NAME>|(?P<nested><NAME\b)",
     "liquid": r"\{%-? *endNAME *-?%\}",

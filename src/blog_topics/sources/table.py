@@ -49,6 +49,13 @@ def read_csv(file: File) -> Items:
     return _read_sheet(rows, file, file.name)
 
 
+def has_header(file: File) -> bool:
+    """Whether a text opens with the names of a title column and of another that is known."""
+    names = re.split(r"[,\t]", file.text.lstrip()[:2000].partition("\n")[0])
+    places = Columns(names).places
+    return bool(places["title"]) and len({place for found in places.values() for place in found}) > 1
+
+
 def _fit(delimiter: str, text: str, file: File) -> tuple[bool, int]:
     """The best delimiter gives the widest header or, without a header, splits every row.
 

@@ -48,6 +48,7 @@ class State:
     # The blogger's answers for single posts. Each maps a post's key to its fingerprint.
     approved: dict[str, str] = field(default_factory=dict)
     declined: dict[str, str] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)  # of the approved posts, when last seen
     sent: list[str] = field(default_factory=list)  # the keys of the posts that were sent under `consent_id`
     ignored: dict[str, list[str]] = field(default_factory=dict)  # the patterns of folders linked earlier
     questions: Questions = field(default_factory=Questions)

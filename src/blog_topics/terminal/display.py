@@ -157,7 +157,8 @@ def marks_of(run: Run, marks: dict[str, Mark]) -> dict[str, str]:
         if title not in marks:
             return ""
         label = say(f"label.{marks[title]}")
-        return f"  [{cards.labelled(label, run.reasons[title]) if title in run.reasons else label}]"
+        reason = run.reasons.get(title) if marks[title] == "rejected" else None
+        return f"  [{cards.labelled(label, reason) if reason else label}]"
 
     return {title: describe(title) for title in (*run.topics, *run.adopted)}
 

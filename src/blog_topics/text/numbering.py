@@ -60,7 +60,7 @@ class Numbering:
         self.series, self.part = series_of(title)
         self.years = {read_number(year) for year in _YEAR.findall(folded)}
         # Months, days, weeks and ages.
-        numbers = {read_number("".join(groups)) for groups in _PERIOD.findall(folded)}
+        numbers = {read_number("".join(groups)) for groups in _PERIOD.findall(folded.replace("两", "二"))}
         self.periods = numbers.union(_MONTH.findall(folded))
         self.versions = {
             name: number for name, number in _VERSION.findall(folded) if not _NOT_A_PRODUCT.fullmatch(name)

@@ -16,6 +16,12 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE.findall(text)
 
 
+def ends_in_a_quotation(paragraph: str) -> bool:
+    """Whether what follows these words stands in quotation marks, and so may be someone else's."""
+    opened, closed = (sum(map(paragraph.count, marks)) for marks in ("“「", "”」"))
+    return opened > closed or paragraph.count('"') % 2 == 1
+
+
 def spans(text: str, size: int) -> Iterator[tuple[int, int]]:
     """Where each passage starts and ends. A heading opens a new one, and no sentence is cut."""
     start = end = filled = 0

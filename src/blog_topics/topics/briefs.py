@@ -159,6 +159,7 @@ def front_matter_like(posts: list[str], title: str, today: date) -> str:
             dated, found = re.subn(
                 r"\d{4}([-/])\d\d?\1\d\d?", lambda old: f"{today:%Y-%m-%d}".replace("-", old[1]), value
             )
+            dated = re.sub(r"(?<=[T ])\d\d?:\d\d", "00:00", dated)  # Hugo leaves out a post of a later hour
             lines[key] = dated if found else today.isoformat()
         elif name in _TAG_FIELDS:
             lines[key] = "[]"

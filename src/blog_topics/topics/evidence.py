@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from blog_topics.models import Blog, Draft, Lead, Note, Post, Topic, newest_first
-from blog_topics.text.sentences import clip, sentences, size_of
+from blog_topics.text.sentences import clip, ends_in_a_quotation, sentences, size_of
 from blog_topics.text.words import identity, key_of
 
 _SHORTEST = 4  # Chinese characters, or as much in letters. Less than this is found anywhere
@@ -76,6 +76,8 @@ def _sentences_with(quote: str, text: str) -> str | None:
     if not (found := re.search(pattern, own, re.IGNORECASE)):
         return None
     touched, end = [], own.rfind("\n", 0, found.start()) + 1
+    if ends_in_a_quotation(own[end : found.start()]) and ends_in_a_quotation(own[end : found.end()]):
+        return None
     for sentence in sentences(own[end : found.end() + 3 * _LONGEST_QUOTE]):
         start = own.index(sentence, end)
         end = start + len(sentence)

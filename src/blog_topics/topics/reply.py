@@ -40,7 +40,8 @@ def read_draft(text: str) -> Draft | None:
     """None if the model has to be asked again. It may say that it has no topics, and only ask."""
     text = _CITATION.sub("", text)
     objects = list(_objects_with("topics", text)) or _misshapen_drafts(text)
-    for found in objects:
+    # A single topic that follows a whole answer is an example or an afterthought.
+    for found in sorted(objects, key=lambda found: len(_items(found.get("topics"))) == 1):
         topics = list(filter(None, map(_topic, _items(found.get("topics")))))
         questions = list(dict.fromkeys(_lines(found.get("questions"))))
         if topics or questions:
@@ -98,7 +99,7 @@ _CITATION = re.compile(
               | \[\^\d+\^\] | \[[\d,]+\]\(@ref\)                   # Kimi, Yuanbao
               | :?contentReference\[oaicite:\d+\]\{index=\d+\}     # ChatGPT, as are the rest
               | 【[\d:]+†[^】\n]{0,80}】
-              | \ue200[^\ue201\n]{0,200}\ue201 | (?:file)?cite(?:turn\d+[a-z]+\d+)+ )""",
+              | \ue200[^\ue201\n]{0,200}\ue201 | (?:file)?cite(?:turn\d+[a-z]+\d+)+(?:L\d+-L\d+)? )""",
     re.VERBOSE,
 )
 _WIDE_SEPARATOR = re.compile(r"""(?<=[a-z]["”])：|，(?=\s*(?:\n|\{|["“][a-z]+["”][:：]))""")

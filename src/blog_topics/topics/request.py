@@ -252,6 +252,7 @@ def _task(blog: Blog, options: RunOptions, *, has_text: bool, has_hits: bool) ->
         "wish": options.wish,
         "open": not options.focus,
         "titles_only": blog.posts and not has_text,
+        "undated": any(post.saved_on for post in blog.posts),
         "first_posts": not blog.posts and (blog.lately or blog.ideas or blog.preferences),
         "popular": has_hits,
         "lately": blog.lately,
