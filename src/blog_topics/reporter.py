@@ -1,4 +1,4 @@
-"""How the lower floors tell the user something without knowing where the user is."""
+"""How the lower layers tell the user something without knowing where the user is."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
