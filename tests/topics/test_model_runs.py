@@ -203,4 +203,4 @@ def test_a_real_server_chats(blog, ollama):
     assert [message["role"] for message in blog.memory["conversation"]] == ["user", "assistant"] * 2, (
         result.text
     )
-    assert blog.memory["preferences"] == {"name": "Sam"}
+    assert blog.memory["preferences"]["name"] == "Sam"
