@@ -290,3 +290,19 @@ def test_a_run_is_added_once_a_file_that_broke_during_it_is_mended(blog):
     blog.write(MEMORY, sound)
     assert [run["topics"] for run in blog.json("history").json] == [[topic.title for topic in outcome.topics]]
     assert len(blog.json("history").json) == 1
+
+
+def test_a_link_or_a_mark_that_is_typed_more_simply_is_understood(blog):
+    history = [{"topics": ["Rye", "Spelt"], "adopted": ["2"]}]
+    blog.write(MEMORY, json.dumps({"version": 2, "link": "posts", "history": history}))
+    memory = blog.assistant.memory
+    assert (memory.link().path, memory.run(None).adopted) == ("posts", ["Spelt"])
+
+
+def test_a_guessed_encoding_of_the_memory_is_named_once(blog):
+    text = json.dumps(
+        {"version": 2, "preferences": {"tone": "轻松一点，少用术语，多举例子"}}, ensure_ascii=False
+    )
+    blog.write(MEMORY, text.encode("gbk"))
+    result = blog.run("prefs")
+    assert (result.text.count("GB18030"), "少用术语" in result.out) == (1, True)

@@ -90,6 +90,7 @@ def test_a_file_that_is_used_again_for_another_post_is_asked_about(blog):
     [
         "title,status,content\nLeeks,published,Fine.\nShed,private,SHEDWORD",
         "标题\t状态\t正文\nLeeks\t已发布\t不错。\nShed\t私密\tSHEDWORD",
+        "内容分析\n标题;状态;正文\nLeeks;已发布;不错。\nShed;私密;SHEDWORD",
         '[{"title": "Leeks"},\n{"title": "Shed", "visibility": "private", "content": "SHEDWORD"}]',
         wordpress("\n", item("Leeks"), "\n", item("Shed", "SHEDWORD", status="private"), "\n"),
     ],

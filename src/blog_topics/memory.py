@@ -304,11 +304,12 @@ def _run_from(entry: Json, read_cards: Callable[[str], Outcome]) -> Run:
     saved = read_cards(cards_file) if cards_file else Outcome(consent_id=None)
     cards = _cards_for(titles, saved)
     # A mark may be a topic's number, or the title that it had before it was reworded.
-    known_as: dict[Any, str] = dict(enumerate(titles, 1))
+    known_as = {str(number): title for number, title in enumerate(titles, 1)}
     known_as |= {card.title: title for card, title in zip(cards, titles, strict=True)}
+    known_as |= {title: title for title in titles}
 
     def title_of(mark: Any) -> str:
-        return known_as.get(mark if isinstance(mark, int) else as_text(mark), as_text(mark))
+        return known_as.get(as_text(mark), as_text(mark))
 
     adopted, rejected = (
         as_texts(list(map(title_of, as_list(entry.get(key))))) for key in ("adopted", "rejected")

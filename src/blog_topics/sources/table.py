@@ -6,7 +6,7 @@ import json
 import re
 from collections import defaultdict
 from datetime import date
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from python_calamine import CalamineError, PasswordError, SheetVisibleEnum, load_workbook
@@ -50,10 +50,10 @@ def read_csv(file: File) -> Items:
 
 
 def has_header(file: File) -> bool:
-    """Whether a text opens with the names of a title column and of another that is known."""
-    names = re.split(r"[,\t]", file.text.lstrip()[:2000].partition("\n")[0])
-    places = Columns(names).places
-    return bool(places["title"]) and len({place for found in places.values() for place in found}) > 1
+    """Whether one of a text's first lines names a title column, and another that is known."""
+    lines = file.text.lstrip()[:2000].split("\n")[:3]
+    headers = (Columns(re.split(r"[,;\t]", line)).places for line in lines)
+    return any(places["title"] and len(set(chain(*places.values()))) > 1 for places in headers)
 
 
 def _fit(delimiter: str, text: str, file: File) -> tuple[bool, int]:

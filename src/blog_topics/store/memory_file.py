@@ -10,7 +10,7 @@ from typing import Any
 
 from blog_topics.errors import Problem
 from blog_topics.models import Json, Link
-from blog_topics.text.decoding import decode
+from blog_topics.text.decoding import decode, is_utf8
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import one_line
 from blog_topics.text.secrets import mask_keys
@@ -35,7 +35,11 @@ class MemoryFile:
 
     def read(self) -> Json:
         """A damaged file reads as its last good copy, and an older version is migrated first."""
-        document = self._open(self._workspace.read(MEMORY))
+        data = self._workspace.read(MEMORY)
+        if data and not is_utf8(data):
+            with suppress(Problem):
+                self._workspace.read_text(MEMORY)  # names the encoding that it guesses, once
+        document = self._open(data)
         return self._migrate(document) if version_of(document) < VERSION else document
 
     @contextmanager
@@ -302,7 +306,7 @@ def as_table(value: Any) -> Json:
 
 
 def as_link(value: Any) -> Link | None:
-    saved = as_table(value)
+    saved = {"path": value} if isinstance(value, str) else as_table(value)
     if not saved.get("path") or not isinstance(saved["path"], str):
         return None
     return Link(saved["path"], as_text(saved.get("encoding")) or None, tuple(as_texts(saved.get("ignore"))))
