@@ -202,3 +202,8 @@ def test_a_wish_reaches_the_request_for_topics(blog, server):
     server.script = [calls("generate_topics", like=1, wish="写给退休的人"), *good_run(), Says("好")]
     blog.chat("再来几个")
     assert "写给退休的人" in server.prompt(1)
+
+
+def test_a_key_that_is_streamed_in_pieces_is_masked(blog, server):
+    server.script = [Says(f"Your key is {KEY}")]
+    assert "Your key is ***" in blog.chat("Hello", "exit").out

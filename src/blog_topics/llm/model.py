@@ -1,6 +1,7 @@
 """A chat model that gives a usable reply or one clear Problem, in bounded time and requests."""
 
 import re
+import string
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -32,6 +33,7 @@ _MENTIONS = {
     "response_format": r"response_format|json|schema",
     "stream": r"\bstream|include_usage",
 }
+_IN_A_KEY = string.ascii_letters + string.digits + "-_."
 
 Result = TypeVar("Result")
 
@@ -54,10 +56,13 @@ class _Question:
             raise Failure("reply_too_large")
         # Nothing is shown while it may yet turn out to be thinking.
         if self.show and not "<thinking>".startswith(text.strip()):
-            answer = Reply(text).answer
-            if answer != self.shown and answer.startswith(self.shown):
-                self.show(answer.removeprefix(self.shown))
-                self.shown = answer
+            # The last word waits until it is whole, as a key cannot be masked in pieces.
+            self.show_up_to(Reply(text).answer.rstrip(_IN_A_KEY))
+
+    def show_up_to(self, answer: str) -> None:
+        if self.show and answer != self.shown and answer.startswith(self.shown):
+            self.show(answer.removeprefix(self.shown))
+            self.shown = answer
 
 
 class Model:
@@ -90,7 +95,9 @@ class Model:
 
     def chat(self, messages: list[Message], tools: list[Json], show: Callable[[str], None]) -> Reply:
         """A reply that is shown piece by piece as it arrives."""
-        reply = self._ask(_Question(messages, *self._limits(), tools=tools, show=show))
+        question = _Question(messages, *self._limits(), tools=tools, show=show)
+        reply = self._ask(question)
+        question.show_up_to(reply.answer)
         if not reply.answer and not reply.tool_calls:
             raise self._unusable(reply)
         return reply
