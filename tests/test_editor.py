@@ -265,6 +265,26 @@ def test_undoing_published_removes_only_the_line_that_it_added(blog, listed_befo
     assert (queue(blog), "Rye" in blog.read(PUBLISHED)) == (["Rye"], listed_before)
 
 
+def test_undoing_a_publish_keeps_its_text_as_a_draft(blog):
+    assistant = blog.assistant
+    assistant.answer(reply("Rye"))
+    blog.run("adopt", 1)
+    assistant.publish("Rye", 1, text="RYEPROSE is sticky.")
+    assistant.share(text=True)
+    assistant.unpublish("Rye")
+    assert (queue(blog), assistant.published(), "RYEPROSE" in assistant.prompt("")) == (["Rye"], [], False)
+    assert "RYEPROSE" in blog.read(assistant.drafts()[0].id)
+    assistant.publish("Rye", 1, text="It is out now.")
+    assert (queue(blog), [post.text for post in assistant.published()]) == ([], ["It is out now."])
+
+
+def test_another_article_under_the_same_title_and_date_leaves_a_backup(blog):
+    for text in ("Rye is sticky, so wet your hands.", "Spelt tears if you knead it for long."):
+        blog.assistant.publish("Notes", text=text)
+    [backup] = (blog.root / "data" / "posts").glob("*.bak")
+    assert ("sticky" in blog.read(backup), "Spelt" in blog.assistant.published()[0].text) == (True, True)
+
+
 def test_a_run_reads_the_posts_once_and_notes_what_is_done(blog, garden):
     blog.assistant.answer(reply("Rye"))
     blog.run("adopt", 1)

@@ -42,7 +42,7 @@ from blog_topics.models import (
     Way,
 )
 from blog_topics.posts import leads, queue, sample
-from blog_topics.posts.library import is_same
+from blog_topics.posts.library import is_imported, is_same
 from blog_topics.posts.reading import Reader
 from blog_topics.posts.subjects import Subject, subjects_of
 from blog_topics.privacy import WINDOW, Consent, ConsentQuestion, Gate
@@ -488,8 +488,12 @@ class Assistant:
         return is_new
 
     def unpublish(self, title: str, run: int | None = None) -> None:
-        """Put a topic that was taken for published back on the to-write list."""
-        queue.unpublish(self.workspace, self.memory, title, run)
+        """Put a topic that was taken for published back on the to-write list. Its text becomes a draft."""
+        for line in queue.unpublish(self.workspace, self.memory, title, run):
+            for post in self._reader.library().posts:
+                if is_imported(post) and is_same(line, post):
+                    importing.make_draft(self.workspace, post)
+        self._end_stale_approvals()
 
     # Where the blog is
 

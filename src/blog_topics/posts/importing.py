@@ -136,7 +136,7 @@ def save(workspace: Workspace, preview: Preview) -> Imported:
             if not file.is_edited:
                 saved.remove(workspace, file.name)
         for name in changes.to_back_up:
-            workspace.back_up(name, workspace.read(name) or b"", "edited")
+            workspace.back_up(name, workspace.read(name) or b"", "replaced")
         for name in workspace.reporter.track(list(changes.to_write), say("progress.saving_texts")):
             entry = changes.to_write[name]
             workspace.write_text(name, saved.render(entry), durable=entry.source == PASTED)
@@ -196,6 +196,11 @@ def remove_post(workspace: Workspace, post: Post) -> None:
         _unlist(workspace, [post])
         if name:
             saved.remove(workspace, name)
+
+
+def make_draft(workspace: Workspace, post: Post) -> None:
+    """Keep a saved post's text, as a draft's."""
+    saved.edit(workspace, _saved_name(post), {"draft": True})
 
 
 def _saved_name(post: Post) -> str:

@@ -82,7 +82,9 @@ class Changes(NamedTuple):
     to_list: list[Post]  # lines that the published list is to have
     to_unlist: list[Post]  # former titles and dates
     to_write: dict[str, Entry]  # by the file's name
-    to_back_up: list[str]  # edited files among those, which only a paste replaces
+    to_back_up: list[
+        str
+    ]  # those that hold the blogger's edits, or another article, and that a paste replaces
     to_withdraw: list[Saved]  # of posts that are no longer public
 
 
@@ -318,7 +320,12 @@ class Preview:
                 name = post.file.name if post.file else saved.new_name(post.named_after, taken)
                 to_write[name] = post.update
                 taken.add(name)
-        to_back_up = [file.name for file in files if file.is_edited and file.name in to_write]
+        to_back_up = [
+            file.name
+            for file in files
+            if (new := to_write.get(file.name))
+            if file.is_edited or (new.source == PASTED and not saved.are_alike(file.entry.text, new.text))
+        ]
         return Changes(*self._list_changes(), to_write, to_back_up, self._to_withdraw)
 
     def _list_changes(self) -> tuple[list[Post], list[Post]]:

@@ -95,20 +95,21 @@ def close(memory: Memory, run: Run, topic: str, post: str, *, was_listed: bool) 
             cards.listed.append(post)
 
 
-def unpublish(workspace: Workspace, memory: Memory, title: str, run_id: int | None) -> None:
-    """The published list loses the post's line only if publishing this topic put it there."""
+def unpublish(workspace: Workspace, memory: Memory, title: str, run_id: int | None) -> list[Post]:
+    """The list loses the post's line only if publishing this topic put it there. Returns that line."""
     runs = [run for run in memory.history() if title in run.published and run_id in (None, run.id)]
     if not runs:
         raise UsageProblem("not_published", title=title)
     run, post = runs[-1], runs[-1].published[title]
     with workspace.announced(*[PUBLISHED] * (post in run.outcome.listed), MEMORY):
-        if post in run.outcome.listed:
-            lines = [line for line in tools.read_published_topics(workspace) if line.title == post]
-            tools.remove_published(workspace, lines[-1:], label="before-undo")
+        listed = tools.read_published_topics(workspace) if post in run.outcome.listed else []
+        if removed := [line for line in listed if line.title == post][-1:]:
+            tools.remove_published(workspace, removed, label="before-undo")
         memory.set_published(run.id, title, None)
         with memory.changing_cards(run.id) as cards:
             cards.listed = [other for other in cards.listed if other != post]
             cards.other_posts.append(_differing(title, post))  # or a file of that title would close it again
+    return removed
 
 
 def _differing(topic: str, post: str) -> str:
