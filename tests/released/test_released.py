@@ -89,7 +89,8 @@ def test_commands_answer_as_released(blog, restore, commit, session):
 
 @pytest.mark.parametrize("commit", RELEASES)
 def test_a_save_loses_nothing(blog, restore, commit):
-    stored = json.loads(restore(commit)["files"]["data/memory.json"])
+    restore(commit)
+    stored = json.loads(blog.read("data/memory.json"))
     assert blog.json("prefs", "set", "city", "杭州").status == 0
 
     preferences = blog.json("prefs").json
