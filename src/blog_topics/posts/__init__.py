@@ -1,1 +1,1 @@
-"""Where posts come from, and what can be read out of them."""
+"""The library of posts: adding to it, searching it, and the leads and subjects in it."""

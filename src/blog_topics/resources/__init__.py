@@ -1,4 +1,4 @@
-"""The package's data files: messages, prompts, word lists, offline angles and the sample blog."""
+"""The package's data files: messages, prompts, word lists, offline questions and the sample blog."""
 
 import re
 import tomllib

@@ -1,1 +1,1 @@
-"""A file for each format that posts and ideas come in."""
+"""A file for each format that posts come in."""

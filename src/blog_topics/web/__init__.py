@@ -1,1 +1,1 @@
-"""The local web page: `server` starts it, `app` puts it together, and the routes call the assistant."""
+"""The local web page: `app` puts it together and serves it, and the routes call the assistant."""
