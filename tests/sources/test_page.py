@@ -148,3 +148,10 @@ def test_any_markup_gives_one_item_with_no_mark_left(pieces):
 
 def test_a_wrapped_line_puts_no_space_inside_a_chinese_word():
     assert "一台新的主机 and two words" in read(html(f"<p>一台新的主\n机 and two\nwords。</p>{PROSE}")).text
+
+
+@pytest.mark.parametrize("stray", ["\x08", "&#8;"])
+def test_a_control_character_from_an_input_method_is_left_out(stray):
+    body = f"{PROSE}<p>先揉{stray}面。</p><pre>bake<br>{stray}cool</pre>"
+    for post in (read(html(body)), page.tidy(Entry("feed", "A", text=body, is_html=True))):
+        assert "先揉面。\n\n```\nbake\ncool\n```" in to_markdown(post)

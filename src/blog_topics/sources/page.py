@@ -14,7 +14,7 @@ from blog_topics.errors import Problem
 from blog_topics.sources.entries import Entry, File, Skipped
 from blog_topics.text import limits
 from blog_topics.text.messages import say
-from blog_topics.text.plain import one_line, shorten
+from blog_topics.text.plain import clean, one_line, shorten
 
 Element = Any  # lxml has no type stubs
 
@@ -75,8 +75,12 @@ def is_dated(file: File) -> bool:
 
 def parse(markup: str) -> Element:
     """Never fails: an empty or broken page gives what there is."""
+    # Input methods leave control characters in a post, and lxml refuses to write one back into the tree.
+    markup = re.sub(
+        r"&#\w{1,8};", lambda code: code[0] if clean(html.unescape(code[0])) else "", clean(markup)
+    )
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    tree = lxml.etree.fromstring(markup.encode("utf-8", "replace") or b" ", parser)
+    tree = lxml.etree.fromstring(markup.encode("utf-8") or b" ", parser)
     return lxml.html.Element("html") if tree is None else tree
 
 
