@@ -53,6 +53,12 @@ def test_the_title_is_without_the_name_of_the_blog(title):
     assert read(html(head=f"<title>{title}</title>", outside=name)).title == "冷藏发酵"
 
 
+def test_a_page_that_is_named_only_for_its_blog_takes_its_first_heading():
+    head = '<title>面包房</title><meta property="og:site_name" content="面包房">'
+    markup = html(head=head).replace("<h1>冷藏发酵", '<h1></h1><h1>冷藏发酵<a hidden href="#a">#</a>')
+    assert read(markup).title == "冷藏发酵"
+
+
 @pytest.mark.parametrize("prose", [PROSE, "<p>短。</p>"])
 def test_code_stays_code_and_a_word_of_it_stays_in_its_sentence(prose):
     text = to_markdown(read(html(f"{prose}<p>先用 <code>knead</code> 揉面。</p>{HIGHLIGHTED}")))

@@ -92,6 +92,11 @@ def test_posts_that_share_a_page_do_not_get_its_text(web):
     assert [post.text for post in read(web) if post.title in "ab"] == ["Teaser", "Teaser"]
 
 
+def test_a_post_that_its_feed_has_whole_but_untitled_gets_the_title_of_its_page(web):
+    web.pages["/index.xml"] = feed("rye").replace(">rye<", "><").replace("Teaser", "All about rye. " * 60)
+    assert [post.text.count("All about rye") for post in read(web) if post.title == "rye"] == [60]
+
+
 def test_a_site_with_no_feed(web):
     del web.pages["/index.xml"]
     assert {post.title for post in read(web)} == {"rye", "spelt", "oat", "corn"}

@@ -126,12 +126,16 @@ def _article(file: File, tree: Element) -> Entry:
 def _title(tree: Element) -> str:
     """The heading that the window's title repeats, as that often adds the blog's name at one end."""
     named = _first(tree, "//meta[@property='og:title']/@content", "//title")
-    headings = {one_line(h.text_content()) for h in tree.xpath("(//h1 | //h2)[not(.//a/@href = '/')]")}
-    headings -= {_first(tree, "//meta[@property='og:site_name']/@content")}
+    blog = _first(tree, "//meta[@property='og:site_name']/@content")
+    elements = tree.xpath("(//h1 | //h2)[not(.//a/@href = '/')]")
+    shown = (one_line("".join(h.xpath(".//text()[not(parent::a/@hidden)]"))) for h in elements)
+    headings = [heading for heading in shown if heading not in ("", blog)]
+    if blog and named == blog:  # a post with no title in its front matter
+        return next(iter(headings), "")
     at_an_end = (
         h for h in headings if re.search(rf"^{re.escape(h)}(?: ?[^\w ]|$)|[^\w ] ?{re.escape(h)}$", named)
     )
-    return max(sorted(at_an_end), key=len, default="")
+    return max(at_an_end, key=len, default="")
 
 
 def _set_code_aside(tree: Element) -> dict[str, str]:

@@ -258,7 +258,7 @@ class _Blog:
             return Skipped(url.path, say("reason.not_post_page"))
         # Many feeds have the whole text as the summary, while a page may be drawn by its scripts.
         if article.is_public is not False and page.length(article.text) < page.length(post.text) * 0.9:
-            return post
+            return replace(post, title=post.title or article.title)
         return _with_text(post, article)
 
     def _is_like_post(self, url: URL, article: Entry) -> bool:
