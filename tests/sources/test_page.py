@@ -66,6 +66,14 @@ def test_code_stays_code_and_a_word_of_it_stays_in_its_sentence(prose):
     assert "```\nbake --hot\ncool <rack>\n```" in text and text.count("```") == 2
 
 
+def test_code_does_not_come_as_prose_from_the_copy_for_search_engines():
+    code = "bake --hot --steam " * 40
+    about = f'{{"@type": "BlogPosting", "articleBody": "先揉面。 {code}"}}'
+    head = f'<title>冷藏发酵</title><script type="application/ld+json">{about}</script>'
+    prose, _ = to_markdown(read(html(f"<p>先揉面。</p><pre>{code}</pre>", head))).split("```\n", 1)
+    assert "先揉面。" in prose and "bake" not in prose
+
+
 def test_code_in_a_feed_stays_code_beside_a_table():
     post = Entry("feed", "A", text=f"<table><tr><th>温度</th></tr></table>{HIGHLIGHTED}", is_html=True)
     assert "```\nbake --hot\ncool <rack>\n```" in to_markdown(page.tidy(post))

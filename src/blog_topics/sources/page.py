@@ -109,6 +109,8 @@ def _article(file: File, tree: Element) -> Entry:
     tags = tree.xpath("//meta[@property='article:tag']/@content")
     url = _first(tree, "//link[@rel='canonical']/@href", "//meta[@property='og:url']/@content")
     post = Entry(file.name, _title(tree) or about.title or "", about.date or "", tags, is_html=True, url=url)
+    # For a short post, trafilatura would take the copy meant for search engines, in which code is not marked.
+    lxml.etree.strip_elements(tree, "script", with_tail=False)
     blocks = _set_code_aside(tree)
     for node in tree.iter():  # trafilatura would leave a space there, in the middle of a word
         node.text, node.tail = (part and _WRAP_IN_CHINESE.sub("", part) for part in (node.text, node.tail))
