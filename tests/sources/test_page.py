@@ -53,6 +53,11 @@ def test_the_title_is_without_the_name_of_the_blog(title):
     assert read(html(head=f"<title>{title}</title>", outside=name)).title == "冷藏发酵"
 
 
+def test_a_short_title_is_not_taken_over_by_the_name_above_it():
+    markup = html(head="<title>冷藏发酵 | 一个很长很长的博客名字</title>")
+    assert read(markup.replace("<nav>", "<h1>一个很长很长的博客名字</h1><nav>")).title == "冷藏发酵"
+
+
 def test_a_page_that_is_named_only_for_its_blog_takes_its_first_heading():
     head = '<title>面包房</title><meta property="og:site_name" content="面包房">'
     markup = html(head=head).replace("<h1>冷藏发酵", '<h1></h1><h1>冷藏发酵<a hidden href="#a">#</a>')

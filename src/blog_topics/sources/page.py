@@ -134,9 +134,11 @@ def _title(tree: Element) -> str:
     headings = [heading for heading in shown if heading not in ("", blog)]
     if blog and named == blog:  # a post with no title in its front matter
         return next(iter(headings), "")
-    at_an_end = (
+    at_an_end = [
         h for h in headings if re.search(rf"^{re.escape(h)}(?: ?[^\w ]|$)|[^\w ] ?{re.escape(h)}$", named)
-    )
+    ]
+    if (opening := list(filter(named.startswith, at_an_end))) and at_an_end[0] not in opening:
+        at_an_end = opening  # in "Post | Blog", the blog's name heads the page and may be the longer one
     return max(at_an_end, key=len, default="")
 
 
