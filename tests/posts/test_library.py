@@ -104,3 +104,16 @@ def test_a_folder_that_has_gone_is_reported_and_its_last_index_serves(blog):
     result = blog.json("published")
     assert ([entry["title"] for entry in result.json], "site" in result.err) == (["Leeks"], True)
     assert (blog.json("unlink").json, listed(blog, "title")) == ({"unlinked": True}, [])
+
+
+def test_leaving_a_linked_post_out_keeps_its_line_in_the_list_out_too(blog):
+    blog.publish("Diary | 2026-03-01", "Diary | 2025-01-01", "Sheds", "Leeks | 2026-03-01 | reads 12")
+    files = {"a.md": "Leeks", "own/b.md": "Diary", "own/c.md": "Sheds", "own/d.md": "Leeks"}
+    blog.link({name: post(title, day="2026-03-01") for name, title in files.items()}, "--ignore", "own/")
+    request = blog.assistant.prompt("")
+    assert "Sheds" not in request and "2026-03-01 Diary" not in request
+    assert "2025-01-01 Diary" in request
+    assert ("Leeks", 12) in listed(blog, "title", "reads")
+
+    blog.write("../site/own/c.md", post("Barns and more", day="2026-03-01"))
+    assert "Sheds" in blog.assistant.prompt("")

@@ -1,6 +1,7 @@
 """A folder of posts as it is now: its posts, its drafts, and what was passed over."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import date
 
 from blog_topics.errors import Problem, UsageProblem
@@ -31,9 +32,9 @@ class Folder:
         self.root = workspace.root / link.path
         self._has_named_a_guess = False
         # The workspace may be the blog's repository, or lie inside it.
-        own = [workspace.root / name for name in ("", OUTPUTS, "data", "notes")]
+        self._own = [workspace.root / name for name in ("", OUTPUTS, "data", "notes")]
         is_imported = link.path == POSTS
-        self._listing = walk(self.root, link.ignore, own, is_imported=is_imported)
+        self._listing = walk(self.root, link.ignore, self._own, is_imported=is_imported)
         self.unreadable = {} if is_imported and not self.root.exists() else self._listing.unreadable
         # An unplugged drive may leave an empty folder behind, and that is no empty blog either.
         self.is_gone = not (self._listing.stamps or self._listing.left_out or is_imported)
@@ -54,6 +55,29 @@ class Folder:
         }
         reasons |= sorted(self._listing.left_out.items())
         return [Skipped(one_line(name), reason) for name, reason in (self.unreadable | reasons).items()]
+
+    def ignored(self) -> list[Post]:
+        """Only the title and date of each file that the blogger leaves out, to know its line in the list."""
+        note = self._id("(ignored)")
+        known = (self.link.ignore and self._index.recall(note)) or {}
+        if self.link.ignore and not self.is_gone:
+            with suppress(Problem):  # a folder may be left out because it is past a limit
+                stamps = walk(self.root, (), self._own).stamps
+                found = {
+                    name: known[name] if known.get(name, [""])[0] == stamp else [stamp, *self._head(name)]
+                    for name, stamp in stamps.items()
+                    if name not in self._listing.stamps and clean(name) == name
+                }
+                if found != known:
+                    self._index.note(note, known := found, folder=self.link.path)
+        return [Post(title, day, id=self._id(name)) for name, (_, title, day) in known.items() if title]
+
+    def _head(self, name: str) -> tuple[str, str | None]:
+        with suppress(Problem):
+            text = decode(read_file(self.root / name, name) or b"", name, self.link.encoding)
+            facts, _ = read_post_file(text, self.root, name, self._listing.dialect)
+            return facts.title, facts.date
+        return "", None
 
     def unread_kinds(self) -> dict[str, int]:
         """How many files of each ending were not read, the commonest first."""

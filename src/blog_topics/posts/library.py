@@ -61,9 +61,11 @@ class Library:
             if not pair[1].draft
         }
         files = [self._dated(post) for post in files if not post.draft and post.id not in spare]
-        lines, _ = _joined(listed, self.ignored)  # an import lists each title too, and these are to stay out
-        self._ignored_lines = sorted(set(listed) - set(lines), key=listed.index) if self.ignored else []
-        lines, files = _joined(lines, files)
+        alone, files = _joined(listed, files)
+        # A post that is left out may have a line in the list too, which must stay out with it.
+        left_out = [post for folder in self.folders if alone for post in folder.ignored()] + self.ignored
+        lines, _ = _joined(alone, left_out)
+        self._ignored_lines = sorted(set(alone) - set(lines), key=alone.index) if left_out else []
         self.posts = lines + sorted(files, key=lambda post: post.date or post.saved_on)
 
     @property
