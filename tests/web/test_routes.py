@@ -238,8 +238,15 @@ def test_the_browser_opens_only_at_a_terminal(blog, monkeypatch, at_a_terminal):
     reporter.can_ask = at_a_terminal
     monkeypatch.setenv("DISPLAY", ":0")
     monkeypatch.setattr(webbrowser, "open", opened.append)
-    monkeypatch.setattr(BaseWSGIServer, "serve_forever", BaseWSGIServer.server_close)
+    servers = []
+    monkeypatch.setattr(BaseWSGIServer, "serve_forever", lambda server: servers.append(server))
     serve(blog.root, 0, reporter)
+    servers[0].server_close()
     for thread in set(threading.enumerate()) - before:
         thread.join()
-    assert opened == re.findall(r"http://\S+", reporter.said[0]) * at_a_terminal
+    app = servers[0].app
+    reached = [app.test_client().get(url).location for url in opened]
+    assert reached == re.findall(r"http://\S+", reporter.said[0]) * at_a_terminal
+    for url in opened:  # which another account can read in the list of processes
+        again = app.test_client().get(url)
+        assert app.config["TOKEN"] not in url + again.text and again.location is None

@@ -13,7 +13,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import cast
 
-from flask import Flask, Response, current_app, make_response, render_template, request
+from flask import Flask, Response, current_app, make_response, redirect, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.local import LocalProxy
 from werkzeug.serving import WSGIRequestHandler, make_server
@@ -56,14 +56,15 @@ def serve(root: Path, port: int | None, reporter: Reporter, language: str | None
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         app = create_app(root, messages.language.get(), reporter)
         server = make_server(HOST, bound, app, threaded=True, request_handler=_Handler, fd=listener.fileno())
-        url = f"http://{HOST}:{bound}/?token={app.config['TOKEN']}"
-        if language:
-            url += f"&lang={language}"
+        home, in_language = f"http://{HOST}:{bound}/", f"&lang={language}" if language else ""
+        url = f"{home}?token={app.config['TOKEN']}{in_language}"
         reporter.notice(say("notice.serving", url=url))
         # With no desktop, a text browser would take over the terminal.
         if reporter.can_ask and (sys.platform in ("win32", "darwin") or any(map(os.environ.get, _DESKTOP))):
+            # Other accounts can read a browser's command line, so it gets an address that works only once.
+            app.config["TICKETS"][ticket := secrets.token_hex(16)] = url
             # Opening may not return until the browser is closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(f"{home}?ticket={ticket}",), daemon=True).start()
         server.serve_forever()  # returns on Ctrl+C
 
 
@@ -86,7 +87,7 @@ def create_app(root: Path, default_language: str, terminal: Reporter) -> Flask:
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app = Flask(__name__, template_folder=".")
-    app.config.update(MAX_CONTENT_LENGTH=4 * limits.MEGABYTE, TOKEN=secrets.token_hex(16))
+    app.config.update(MAX_CONTENT_LENGTH=4 * limits.MEGABYTE, TOKEN=secrets.token_hex(16), TICKETS={})
     # One assistant serves every request, so what it says goes to the report of the one that asked.
     workspace = Workspace(root, cast(Reporter, LocalProxy(report)))
     app.extensions.update(assistant=Assistant(workspace), jobs=Jobs())
@@ -109,6 +110,8 @@ def create_app(root: Path, default_language: str, terminal: Reporter) -> Flask:
 
 def _page() -> Response:
     """In the language that was chosen, now or earlier, and else in the browser's."""
+    if address := current_app.config["TICKETS"].pop(request.args.get("ticket"), None):
+        return make_response(redirect(address))
     chosen = request.args.get("lang") or request.cookies.get(_LANGUAGE_COOKIE)
     wanted = [chosen, *(tag[:2].lower() for tag in request.accept_languages.values())]
     messages.language.set(next((code for code in wanted if code in LANGUAGES), messages.language.get()))
