@@ -4,6 +4,7 @@ import errno
 import sys
 
 from blog_topics.reporter import Cancelled
+from blog_topics.text import limits
 from blog_topics.text.messages import say
 from blog_topics.text.secrets import mask_keys
 
@@ -25,6 +26,11 @@ class UsageProblem(Problem):
     """The request itself was wrong, so trying it again cannot help."""
 
     exit_status = 2
+
+
+def check_size(size: int, file: str, limit: int = limits.FILE_BYTES) -> None:
+    if size > limit:
+        raise Problem("too_large", file=file, limit=limit // limits.MEGABYTE)
 
 
 def as_problem(error: Exception) -> Problem:

@@ -11,12 +11,11 @@ from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
-from blog_topics.errors import Problem
+from blog_topics.errors import Problem, check_size
 from blog_topics.lists.markdown import Complain, Line, ignore, lines_with_ends
 from blog_topics.lists.notes import append_idea, format_note, parse_ideas, parse_notes
 from blog_topics.lists.published import ends_among_plans, format_post, parse_posts, posts_by_line, updated
 from blog_topics.models import Idea, Note, Post
-from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
 from blog_topics.text.plain import outgoing, plain_width, slug
@@ -76,8 +75,7 @@ def add_published(workspace: Workspace, posts: list[Post], *, replacing: str | N
             heading, lines = say("label.published_heading"), [format_post(post) for post in new]
             own_section = ["", f"# {heading}", ""] if ends_among_plans(changed) else []
             changed = _append(changed, own_section + lines, heading)
-        if len(changed.encode("utf-8")) > limits.FILE_BYTES:
-            raise Problem("too_large", file=PUBLISHED, limit=limits.FILE_BYTES // limits.MEGABYTE)
+        check_size(len(changed.encode("utf-8")), PUBLISHED)
         if changed != text:
             workspace.write_text(PUBLISHED, changed)
     return new
@@ -149,7 +147,11 @@ def _append(text: str, lines: list[str], heading: str) -> str:
 
 def output_name(workspace: Workspace, day: date, direction: str, taken: Collection[str] = ()) -> str:
     """The name that `write_output` would take now, to announce it."""
-    return free_name(workspace, f"{OUTPUTS}/{day}-{slug(direction)}", ".md", taken)
+    return free_name(workspace, _output_stem(day, direction), ".md", taken)
+
+
+def _output_stem(day: date, direction: str) -> str:
+    return f"{OUTPUTS}/{day}-{slug(direction)}"
 
 
 def write_output(
@@ -157,7 +159,7 @@ def write_output(
 ) -> str:
     """Save under outputs/, never replacing a file nor using a `taken` name. Returns the new name."""
     _require_real_outputs_folder(workspace)
-    stem = f"{OUTPUTS}/{day}-{slug(direction)}"
+    stem = _output_stem(day, direction)
     return workspace.create(stem, ".md", outgoing(markdown).encode("utf-8"), taken=taken)
 
 

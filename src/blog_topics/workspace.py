@@ -17,7 +17,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
 
-from blog_topics.errors import Problem
+from blog_topics.errors import Problem, check_size
 from blog_topics.reporter import Reporter
 from blog_topics.text import limits
 from blog_topics.text.decoding import decode, is_utf8
@@ -289,8 +289,7 @@ def read_file(path: Path, shown_as: str, limit: int = limits.FILE_BYTES) -> byte
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise Problem("not_a_file", file=shown_as)
-        if status.st_size > limit:
-            raise Problem("too_large", file=shown_as, limit=limit // limits.MEGABYTE)
+        check_size(status.st_size, shown_as, limit)
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return None

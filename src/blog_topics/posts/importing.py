@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from blog_topics import tools
-from blog_topics.errors import Problem, UsageProblem
+from blog_topics.errors import Problem, UsageProblem, check_size
 from blog_topics.models import Json, Link, Post
 from blog_topics.posts import saved
 from blog_topics.posts.folder import Folder
@@ -17,7 +17,6 @@ from blog_topics.posts.preview import Source, typed_date, typed_title
 from blog_topics.posts.saved import PASTED
 from blog_topics.sources import document, export, site
 from blog_topics.sources.entries import Entry, File, Skipped
-from blog_topics.text import limits
 from blog_topics.text.decoding import unix_lines
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean
@@ -80,8 +79,7 @@ def _checked(source: Source) -> Source:
 
 
 def _pasted(text: str) -> File:
-    if len(text) > limits.FILE_BYTES:
-        raise Problem("too_large", file=say("texts.pasted"), limit=limits.FILE_BYTES // limits.MEGABYTE)
+    check_size(len(text), say("texts.pasted"))
     return File(say("texts.pasted"), clean(unix_lines(text)).encode("utf-8"))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from blog_topics import resources
+from blog_topics.lists.markdown import ignore
 from blog_topics.lists.notes import parse_ideas
 from blog_topics.lists.published import parse_posts
 from blog_topics.models import Blog, Idea, Link, Post
@@ -79,11 +80,11 @@ def _translated(ideas: list[Idea]) -> list[Idea]:
 
 
 def _parsed(text: str) -> list[Post]:
-    return parse_posts(text, lambda *_: None)
+    return parse_posts(text, ignore)
 
 
 def _parsed_ideas(text: str) -> list[Idea]:
-    return parse_ideas(text, lambda *_: None)
+    return parse_ideas(text, ignore)
 
 
 @cache

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Self
 
-from blog_topics.errors import Problem
+from blog_topics.errors import Problem, check_size
 from blog_topics.lists.columns import tidy_tags
 from blog_topics.lists.markdown import FORMATTED
 from blog_topics.models import Post
@@ -63,8 +63,7 @@ class File:
         """The text of a list or a table, which people save by hand and sometimes in the wrong form."""
         if FORMATTED.match(self.text):
             raise Problem("not_plain_text", file=self.name)
-        if len(self.data) > limits.FILE_BYTES:
-            raise Problem("too_large", file=self.name, limit=limits.FILE_BYTES // limits.MEGABYTE)
+        check_size(len(self.data), self.name)
         return self.text
 
 

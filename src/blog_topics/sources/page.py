@@ -10,9 +10,8 @@ from typing import Any
 
 import lxml.html
 
-from blog_topics.errors import Problem
+from blog_topics.errors import check_size
 from blog_topics.sources.entries import Entry, File, Skipped
-from blog_topics.text import limits
 from blog_topics.text.messages import say
 from blog_topics.text.plain import clean, one_line, shorten
 
@@ -34,8 +33,7 @@ _PROMPT_CHARS = 200  # a page that only asks for a password or a check has less 
 
 
 def read(file: File) -> Iterator[Entry | Skipped]:
-    if len(file.data) > limits.FILE_BYTES:
-        raise Problem("too_large", file=file.name, limit=limits.FILE_BYTES // limits.MEGABYTE)
+    check_size(len(file.data), file.name)
     if is_verification(file):
         yield Skipped(file.name, say("reason.verification_page"))
         return

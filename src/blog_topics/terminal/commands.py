@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple, TypeVar
 
 from blog_topics.assistant import Assistant
-from blog_topics.errors import Problem, UsageProblem, install_command
+from blog_topics.errors import Problem, UsageProblem, check_size, install_command
 from blog_topics.lists.published import titles_to_check
 from blog_topics.models import TOPICS_PER_RUN, Json, Outcome, marks_in
 from blog_topics.terminal import consent, display, importing, my_blog, notes, setup, topics
@@ -64,8 +64,7 @@ def _read(terminal: Terminal, typed: str, encoding: str | None = None) -> str:
         data = read_file(typed_path(typed), typed)
     if data is None:
         raise Problem("not_found", file=typed)
-    if len(data) > limits.FILE_BYTES:
-        raise Problem("too_large", file="stdin", limit=limits.FILE_BYTES // limits.MEGABYTE)
+    check_size(len(data), "stdin")
     return decode(data, "stdin" if typed == "-" else typed, encoding)
 
 

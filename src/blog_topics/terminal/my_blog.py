@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from blog_topics.assistant import Assistant
 from blog_topics.errors import Problem, UsageProblem
 from blog_topics.models import Post, newest_first
+from blog_topics.posts.library import is_imported
 from blog_topics.privacy import describe
 from blog_topics.terminal import consent, display, importing
 from blog_topics.terminal.console import Keys, Terminal, key_in
 from blog_topics.text.messages import say, with_commas
 from blog_topics.text.plain import mentions
-from blog_topics.workspace import POSTS, real_path, typed_path
+from blog_topics.workspace import real_path, typed_path
 
 if TYPE_CHECKING:
     from blog_topics.posts.linking import LinkStatus
@@ -135,7 +136,7 @@ def _change(assistant: Assistant, terminal: Terminal, keys: Keys, post: Post) ->
                 "nothing_to_approve", title=post.title, reason=post.mark or say("list.text_none")
             )
         assistant.set_approval(post.id, keys.letter == "y")
-    elif post.id and not post.id.startswith(f"{POSTS}/"):  # said before anything is typed in vain
+    elif post.id and not is_imported(post):  # said before anything is typed in vain
         raise UsageProblem("linked_post", file=post.path)
     elif keys.letter == "e":
         title = terminal.ask_optional(say("ask.new_title", title=post.title))
