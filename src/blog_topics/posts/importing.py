@@ -50,14 +50,23 @@ def preview(
     if not sources:
         raise UsageProblem("no_import_path")
     files, reader = saved.read_all(workspace), export.Export(workspace.reporter, encoding, title_column)
-    found = []
+    found, refused = [], []
     for source in sources:
         if isinstance(source, Upload):
-            found.append(_checked(Source(source.name, reader.of(source.data, source.name))))
+            try:
+                found.append(_checked(Source(source.name, reader.of(source.data, source.name))))
+            except Problem as problem:  # whoever selects all that a folder holds gets the readable files
+                if problem.code not in ("kind_not_read", "nothing_to_import"):
+                    raise
+                refused.append(problem)
         elif site.is_address(source):
             found.append(_checked(_read_site(workspace, source, files)))
         else:
             found.append(_checked(_read_path(workspace, source, reader, titles_only)))
+    if not found:
+        raise refused[-1]
+    for refusal in refused:
+        workspace.reporter.warn(str(refusal))
     result = Preview(found, known, files, workspace.reporter, titles_only)
     result.encoding = encoding
     return result

@@ -14,7 +14,7 @@ from blog_topics.posts.importing import Preview, Upload
 from blog_topics.sources.entries import UnclearColumns, describe_skipped
 from blog_topics.text import limits
 from blog_topics.text.plain import one_line
-from blog_topics.web.api import assistant, field, jobs, report
+from blog_topics.web.api import assistant, field, jobs
 
 routes = Blueprint("importing", __name__)
 
@@ -57,7 +57,7 @@ def _how(fields: Json) -> dict[str, Any]:
 
 def _read_uploads(files: list[Upload], how: dict[str, Any]) -> Preview:
     if not (folders := [file.name.split("/")[0] for file in files if "/" in file.name]):
-        return _read_files(files, how)
+        return assistant.preview_import(files, **how)
     # As a zip, a folder is read by the rules for one: its posts are told from the files around them.
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, data in dict(files).items():
@@ -70,24 +70,7 @@ def _read_uploads(files: list[Upload], how: dict[str, Any]) -> Preview:
     # A site's settings and subfolders say which posts are hidden, and only linking reads those.
     if any(file.name.count("/") > 1 or file.name.endswith((".yml", ".yaml", ".toml")) for file in files):
         raise Problem("site_dropped")
-    return _read_files(files, how)
-
-
-def _read_files(files: list[Upload], how: dict[str, Any]) -> Preview:
-    """Whoever selects all that a folder holds gets the readable files, and a warning for each of the rest."""
-    readable, refused = list(files), []
-    while True:
-        try:
-            preview = assistant.preview_import(readable, **how)
-        except Problem as problem:
-            named = [file for file in readable if file.name in str(problem)]
-            if problem.code not in ("kind_not_read", "nothing_to_import") or not named or len(readable) == 1:
-                raise
-            readable.remove(max(named, key=lambda file: len(file.name)))
-            refused.append(str(problem))
-        else:
-            report.get().warnings += refused
-            return preview
+    return assistant.preview_import(files, **how)
 
 
 def _hold(read: Callable[[], Preview]) -> Json:
